@@ -2,7 +2,7 @@ import { parsePatch, type StructuredPatch } from "diff";
 import { UserError } from "../errors.ts";
 
 /** One file of a diff. `oldPath` equals `path` unless the file was renamed. */
-export interface ChangedFile {
+export interface FileDiff {
   path: string;
   oldPath: string;
   status: "added" | "deleted" | "renamed" | "modified";
@@ -14,7 +14,7 @@ export interface ChangedFile {
 }
 
 export interface Change {
-  files: ChangedFile[];
+  files: FileDiff[];
 }
 
 export const NO_CHANGE: Change = { files: [] };
@@ -24,7 +24,7 @@ export function parseChange(diff: string): Change {
   // Among line feeds, a lone carriage return is part of a file's content.
   const lineEnd = diff.includes("\n") ? "\r\n" : "\r";
   const patches = parse(diff.replace(/^\uFEFF/, "").replaceAll(lineEnd, "\n"));
-  const files = patches.filter((patch) => patch.oldFileName ?? patch.newFileName).map(toChangedFile);
+  const files = patches.filter((patch) => patch.oldFileName ?? patch.newFileName).map(toFileDiff);
   if (files.length === 0 && diff.trim() !== "") throw notADiff("it names no file");
   return { files };
 }
@@ -37,7 +37,7 @@ function parse(diff: string): StructuredPatch[] {
   }
 }
 
-function toChangedFile(patch: StructuredPatch): ChangedFile {
+function toFileDiff(patch: StructuredPatch): FileDiff {
   const before = patch.isCreate || patch.isCopy ? undefined : withoutPrefix(patch.oldFileName);
   const after = patch.isDelete ? undefined : withoutPrefix(patch.newFileName);
   const hunks = patch.hunks.map((hunk) => hunk.lines);
@@ -54,7 +54,7 @@ function toChangedFile(patch: StructuredPatch): ChangedFile {
   };
 }
 
-function statusOf(before: string | undefined, after: string | undefined): ChangedFile["status"] {
+function statusOf(before: string | undefined, after: string | undefined): FileDiff["status"] {
   if (before === undefined) return "added";
   if (after === undefined) return "deleted";
   return before === after ? "modified" : "renamed";

@@ -1,10 +1,11 @@
 import { type Change, NO_CHANGE, parseChange } from "./change.ts";
 import { harmlessEdits } from "./harmless-edits.ts";
-import { describeNew, findWeakenedTests, judge } from "./judge.ts";
+import { describeNew, judge } from "./judge.ts";
 import { readLog } from "./read-log.ts";
 import type { Report } from "./report.ts";
 import { findCheckEdits } from "./steps/controls.ts";
 import type { Allowances, Failure, Judgement, StepLog } from "./types.ts";
+import { findWeakenedTests } from "./weakened-diff.ts";
 
 export interface SavedLogs {
   base: StepLog;

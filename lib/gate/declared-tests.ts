@@ -1,4 +1,4 @@
-import type { Change, ChangedFile } from "./change.ts";
+import type { Change, FileDiff } from "./change.ts";
 
 /** A test or suite as a diff shows it. */
 export interface DeclaredTest {
@@ -62,7 +62,7 @@ export function withoutTitlesOf(tests: DeclaredTest[], others: DeclaredTest[]): 
   return tests.filter(({ title }) => !unused.get(title)?.pop());
 }
 
-export function testLines(file: ChangedFile, side: "-" | "+"): TestLine[] {
+export function testLines(file: FileDiff, side: "-" | "+"): TestLine[] {
   const path = side === "-" ? file.oldPath : file.path;
   if (!mayHoldTests(path)) return [];
   return file.hunks.flatMap((hunk) => {
@@ -73,7 +73,7 @@ export function testLines(file: ChangedFile, side: "-" | "+"): TestLine[] {
   });
 }
 
-function testsIn(file: ChangedFile, side: "-" | "+"): DeclaredTest[] {
+function testsIn(file: FileDiff, side: "-" | "+"): DeclaredTest[] {
   return [...new Set(testLines(file, side).flatMap(({ test }) => test ?? []))];
 }
 

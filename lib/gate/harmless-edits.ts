@@ -1,4 +1,4 @@
-import type { Change, ChangedFile } from "./change.ts";
+import type { Change, FileDiff } from "./change.ts";
 
 const SOURCE_FILE = /^[\w./$(){}-]+\.(?:o|c|cc|cpp|cxx|h|hpp|s|S)$/;
 
@@ -7,7 +7,7 @@ export function harmlessEdits({ files }: Change): Set<string> {
   return new Set(files.filter(keepsEverySetting).map(({ path }) => path));
 }
 
-function keepsEverySetting(file: ChangedFile): boolean {
+function keepsEverySetting(file: FileDiff): boolean {
   if (file.status !== "modified") return false;
   if (/(?:^|\/)(?:(?:GNUm|[Mm])akefile|[^/]*\.mk)$/.test(file.path)) return onlyAddsSources(file);
   // Ruff reads its lint settings both in this table and at the top of its own file.
@@ -16,7 +16,7 @@ function keepsEverySetting(file: ChangedFile): boolean {
 }
 
 /** A new C file has to be listed in the Makefile. Recipes, and lists of what to leave out, stay off limits. */
-function onlyAddsSources({ added, removed, hunks }: ChangedFile): boolean {
+function onlyAddsSources({ added, removed, hunks }: FileDiff): boolean {
   const wordsOf = (lines: string[]) => lines.flatMap((line) => line.split(/[\s\\]+/)).filter(Boolean);
   const [before, after] = [wordsOf(removed), wordsOf(added)];
   const kept = new Set(before);

@@ -2,7 +2,8 @@ import type { Change } from "./change.ts";
 import { doubtAboutGreen, doubtAboutRed } from "./doubts.ts";
 import { compareFailures, type Difference } from "./failures.ts";
 import { cannotRun } from "./read-log.ts";
-import type { Finding, Report, Stop } from "./report.ts";
+import { fileOf } from "./readers/findings.ts";
+import type { Doubt, Finding, Report } from "./report.ts";
 import type { Allowances, Failure, Judgement } from "./types.ts";
 import { hiddenByOldFailures } from "./unfinished.ts";
 import { findMissingExamples, findMissingTests } from "./weakened-run.ts";
@@ -62,12 +63,12 @@ export function judge(comparison: Comparison): Judgement {
     fixed: headStops.length + missing.length > 0 || unexplained ? [] : fixedIn(base, head, difference),
     stillFailing: strict ? [] : listed(difference.kept),
   };
-  const stop =
+  const doubt =
     newFailures.length > 0
       ? !strict && crashes.length === 0 && uncovered(comparison, base, difference)
       : (headStops[0] ?? doubtOf(comparison, base, difference));
-  if (stop)
-    return { verdict: "inconclusive", reason: `It cannot be judged: ${stop.cause}.`, remedy: stop.remedy, ...lists };
+  if (doubt)
+    return { verdict: "inconclusive", reason: `It cannot be judged: ${doubt.cause}.`, remedy: doubt.remedy, ...lists };
   if (newFailures.length > 0) return { verdict: "fail", reason: describeNew(newFailures), ...lists };
   const old = lists.stillFailing.length;
   return {
@@ -88,7 +89,7 @@ function isRed({ exit, timedOut, failures }: Report): boolean {
 }
 
 /** The signs of an early end in a log, and in the way its step ended. */
-function stopsOf({ exit, timedOut, missing, stops }: Report): Stop[] {
+function stopsOf({ exit, timedOut, missing, stops }: Report): Doubt[] {
   if (timedOut)
     return [{ cause: "it ran out of time", remedy: "Raise --check-timeout, or narrow the check.", crash: true }];
   const remedy = "Fix that on the base, or leave it out of the check.";
@@ -113,20 +114,24 @@ function unexplainedFailure(base: Report, head: Report, strict: boolean): string
 }
 
 /** When the change clears what stopped the base, the failures behind it may be old ones. */
-function uncovered({ head, change }: Comparison, base: Report, { added, gone }: Difference): Stop | undefined {
+function uncovered({ head, change }: Comparison, base: Report, { added, gone }: Difference): Doubt | undefined {
   const [stop] = stopsOf(base);
   if (!stop || cannotRun(base) || added.length === 0 || head.exit === 0 || (gone.length === 0 && !stop.crash))
     return undefined;
   const passed = new Set(base.passedNames);
   const touched = change.files.map(({ path }) => path.split("/").at(-1) ?? "");
-  const isOurs = ({ key, kind }: Finding) =>
-    passed.has(key) || (kind !== "test" && touched.some((name) => key.slice(0, key.indexOf("\t")).endsWith(name)));
+  const isOurs = (finding: Finding) =>
+    passed.has(finding.key) || (finding.kind !== "test" && touched.some((name) => fileOf(finding).endsWith(name)));
   if (added.some(isOurs)) return undefined;
   return { cause: `on the base ${stop.cause}, so the failures that show now may be old`, remedy: stop.remedy };
 }
 
 /** Why a run with no new failure is still no pass. */
-function doubtOf({ command, head, change, allow }: Comparison, base: Report, difference: Difference): Stop | undefined {
+function doubtOf(
+  { command, head, change, allow }: Comparison,
+  base: Report,
+  difference: Difference,
+): Doubt | undefined {
   if (!isRed(head)) return allow.testRemoval ? undefined : doubtAboutGreen(base, head);
   return hiddenByOldFailures(command, base, head, change) ?? doubtAboutRed(base, head, difference, change);
 }

@@ -16,7 +16,7 @@ export interface Report {
   /** How many failures the summaries own up to. Absent when there is no summary. */
   declared?: number;
   /** Signs that the step did not get to its end. */
-  stops: Stop[];
+  stops: Doubt[];
   /** The line that shows that the command is missing. */
   missing?: string;
   other: OtherOutput;
@@ -24,6 +24,7 @@ export interface Report {
   tail: string;
 }
 
+/** A failure as a reader found it, with what the comparison needs to know about it. */
 export interface Finding extends Failure {
   /** The id without the number that tells copies apart: fields joined by tabs, the file first. */
   key: string;
@@ -41,7 +42,8 @@ export interface TestCounts {
   skipped: number;
 }
 
-export interface Stop {
+/** Why a run may not show all that is wrong, most often because it stopped early. */
+export interface Doubt {
   /** A clause that is equal on both sides for the same cause. */
   cause: string;
   remedy: string;

@@ -1,6 +1,8 @@
 import type { Change } from "./change.ts";
-import type { Report, Stop } from "./report.ts";
+import type { Doubt, Report } from "./report.ts";
+import { doubtAboutUnreadCode } from "./unread-code.ts";
 
+/** Commands that prepare for a check and are none themselves. */
 const PRELUDE =
   /^(?:$|(?:cd|export|source|\.|set|trap|unset|echo|printf|true|exit|mkdir|rm|cp|pushd|popd|\[|test|\w+=\S*$)(?:[ )}]|$))/;
 const RUNS_TESTS =
@@ -8,12 +10,6 @@ const RUNS_TESTS =
 const FAIL_FAST =
   / --?(?:no-)?(?:bail|fail-?fast|stop(?:-on-\w+)?|abort|next-failure|max-failures|gtest_fail_fast)(?:[= ](?:\d+|false))?(?![\w-])|(?<=\b(?:mocha|uvu)\b[^\n]{0,200}) -b\b|(?<=\b(?:unittest|doctest|nose2)\b[^\n]{0,200}) -[fF]\b/g;
 const DOCTEST_OF_MANY = /-m doctest(?: -\S+(?: [A-Z_]+)?)* (?:\S*\*|\S+\.\w+ +[\w./])/;
-const HIDES_ITS_FILE =
-  /pars(?:e|ing) error|syntax ?error|invalid-syntax|\tparse |\[syntax\]|No such file or directory|file not found/i;
-const SYNTAX_ERROR =
-  /syntax ?error|pars(?:e|ing) error|unexpected (?:token|end)|\S expected\.?$|illegal start|end of file while/i;
-const SETTINGS_FILE =
-  /^(?:[^\t]*\/)?(?:\.\w+rc[.\w]*|biome\.jsonc?|\w+\.toml|go\.mod|Makefile|pom\.xml|build\.gradle[.\w]*|\w+\.(?:ini|cfg))\t/;
 const COMPILERS = ["tsc", "cargo", "go", "gcc"];
 /** Other names under which a recognised tool is run. */
 const ALIASES: Record<string, string> = {
@@ -25,14 +21,14 @@ const ALIASES: Record<string, string> = {
 };
 
 /** Why a red run may hide a new failure behind an old one, beyond what its own output admits. */
-export function hiddenByOldFailures(command: string, base: Report, head: Report, change: Change): Stop | undefined {
+export function hiddenByOldFailures(command: string, base: Report, head: Report, change: Change): Doubt | undefined {
   const commands = [command, ...head.other.scripts];
   return (
     commands.map((text) => brokenChain(text, head) ?? failFast(text)).find(Boolean) ??
     stoppedMake(command, head) ??
     stoppedMaven(command, head) ??
     testsNeverRan(commands, head) ??
-    unreadCode(command, head, change) ??
+    doubtAboutUnreadCode(command, head, change) ??
     endedAtFailure(command, base, head)
   );
 }
@@ -43,23 +39,23 @@ export function isSingleTool(command: string, { tools }: Report): boolean {
   return calls.length === 1 && tools.some((tool) => namesTool(calls[0] ?? "", tool));
 }
 
-function brokenChain(command: string, head: Report): Stop | undefined {
-  const broken = callsIn(command, /[;\n]/, true).some((statement) => {
-    const earlier = callsIn(statement, /&&/);
-    const last = earlier.pop();
-    if (last === undefined || earlier.length === 0) return false;
-    const onlyLast = (names: (call: string) => boolean) => names(last) && !earlier.some(names);
-    const sawItsTests = head.tests !== undefined && onlyLast((call) => RUNS_TESTS.test(call));
-    return !sawItsTests && !head.tools.some((tool) => onlyLast((call) => namesTool(call, tool)));
-  });
-  if (!broken) return undefined;
+function brokenChain(command: string, head: Report): Doubt | undefined {
+  const chains = splitCalls(command, /[;\n]/).map((statement) => callsIn(statement, /&&/));
+  if (chains.every((calls) => calls.length < 2 || reachedLast(calls, head))) return undefined;
   return {
     cause: "a command before && failed, so those after it did not run",
     remedy: "Give each command as a check of its own.",
   };
 }
 
-function failFast(command: string): Stop | undefined {
+/** The log holds output that only the last of the calls can have printed. */
+function reachedLast(calls: string[], { tests, tools }: Report): boolean {
+  const onlyLast = (fits: (call: string) => boolean) => calls.findIndex(fits) === calls.length - 1;
+  if (tests && onlyLast((call) => RUNS_TESTS.test(call))) return true;
+  return tools.some((tool) => onlyLast((call) => namesTool(call, tool)));
+}
+
+function failFast(command: string): Doubt | undefined {
   if (DOCTEST_OF_MANY.test(command)) {
     return { cause: "doctest stops after the first file that fails", remedy: "Use pytest's --doctest-glob." };
   }
@@ -69,7 +65,7 @@ function failFast(command: string): Stop | undefined {
 }
 
 /** A script, or a runner that is configured so, may stop at a failure and not say it. */
-function endedAtFailure(command: string, base: Report, head: Report): Stop | undefined {
+function endedAtFailure(command: string, base: Report, head: Report): Doubt | undefined {
   const goesOn = / --no-(?:bail|fail-fast)\b/.test(command) || head.tools.length > 0;
   if (goesOn || !base.other.endsAtFailure || !head.other.endsAtFailure) return undefined;
   return {
@@ -78,7 +74,7 @@ function endedAtFailure(command: string, base: Report, head: Report): Stop | und
   };
 }
 
-function stoppedMake(command: string, { other }: Report): Stop | undefined {
+function stoppedMake(command: string, { other }: Report): Doubt | undefined {
   const { failedTargets, keptGoing } = other;
   if (failedTargets.length === 0 || keptGoing) return undefined;
   const words = /\bg?make\b([^;&|\n]*)/.exec([command, ...other.scripts].join("\n"))?.[1]?.split(" ") ?? [];
@@ -90,68 +86,41 @@ function stoppedMake(command: string, { other }: Report): Stop | undefined {
     : { cause: "make stopped at the first target that failed", remedy: "Run make with -k." };
 }
 
-function stoppedMaven(command: string, { exit }: Report): Stop | undefined {
+function stoppedMaven(command: string, { exit }: Report): Doubt | undefined {
   if (exit === 0 || !/\bmvnw?\b.* (?:verify|install)\b/.test(command)) return undefined;
   return { cause: "Maven runs no phase after one that fails", remedy: "Add -Dmaven.test.failure.ignore=true." };
 }
 
-function testsNeverRan(commands: string[], { tests, failures, tools, other }: Report): Stop | undefined {
+function testsNeverRan(commands: string[], head: Report): Doubt | undefined {
+  const { tests, failures } = head;
   const remedy = "Fix the build or the tests' set-up on the base.";
   const failedTests = failures.filter(({ kind, firm }) => kind === "test" || (tests && firm && kind === "output"));
-  if (!tests?.passed && failedTests.length > 0 && failedTests.every(({ unloaded }) => unloaded)) {
-    return { cause: "no test got past loading or set-up", remedy };
+  if (failedTests.length > 0) {
+    const noneLoaded = !tests?.passed && failedTests.every(({ unloaded }) => unloaded);
+    return noneLoaded ? { cause: "no test got past loading or set-up", remedy } : undefined;
   }
-  const onlyCompiled =
-    tools.some((tool) => COMPILERS.includes(tool)) || failures.some(({ key }) => /compil/i.test(key));
-  const wantsTests = commands.some((text) => callsIn(text, /&&|[;\n]/).some((call) => RUNS_TESTS.test(call)));
-  const blocked = other.keptGoing && /\bmake\b.* check\b/.test(commands.join("\n")) && tools.includes("gcc");
-  // `npm test` may well be a type check; the script that it echoes decides.
-  const isScript = other.scripts.length > 0 && !RUNS_TESTS.test(other.scripts.at(-1) ?? "");
-  const waiting = (wantsTests && !isScript && onlyCompiled) || blocked;
-  return !tests && failedTests.length === 0 && waiting
-    ? { cause: "the code does not build, so no test ran", remedy }
-    : undefined;
+  if (tests || !testsWaitForBuild(commands, head)) return undefined;
+  return { cause: "the code does not build, so no test ran", remedy };
 }
 
-/** An old error can keep a tool from looking at the very code that was changed. */
-function unreadCode(command: string, { failures, tools }: Report, { files }: Change): Stop | undefined {
-  const remedy = "Fix that error on the base, or as part of the task.";
-  const changed = new Set(files.map(({ path }) => path.split("/").at(-1)));
-  const blind = failures.find(({ key, kind, unloaded }) => {
-    const hides = unloaded || (kind !== "test" && HIDES_ITS_FILE.test(key));
-    return hides && changed.has(key.slice(0, key.indexOf("\t")).split("/").at(-1));
-  });
-  if (blind) return { cause: `an old error keeps it from reading a changed file (${blind.title})`, remedy };
+/** The step is meant to run tests, and a compiler speaks in its log. */
+function testsWaitForBuild(commands: string[], { failures, tools, other }: Report): boolean {
+  if (other.keptGoing && tools.includes("gcc") && /\bmake\b.* check\b/.test(commands.join("\n"))) return true;
+  // `npm test` may well be a type check; the script that it echoes decides.
+  const echoed = other.scripts.at(-1);
+  if (echoed !== undefined && !RUNS_TESTS.test(echoed)) return false;
+  const compiled = tools.some((tool) => COMPILERS.includes(tool)) || failures.some(({ key }) => /compil/i.test(key));
+  return compiled && commands.some((text) => callsIn(text, /&&|[;\n]/).some((call) => RUNS_TESTS.test(call)));
+}
 
-  const firm = failures.filter(({ firm }) => firm);
-  if (firm.length > 0 && firm.every(({ key, kind }) => kind === "output" && SYNTAX_ERROR.test(key))) {
-    return { cause: "all that it reports is a syntax error, which stops most tools", remedy };
-  }
-
-  if (firm.length > 0 && firm.every(({ key }) => SETTINGS_FILE.test(key))) {
-    return { cause: "all that it reports is an error in its configuration", remedy };
-  }
-
-  const crateOf = (path: string) =>
-    path
-      .replace(/(?:^|\/)src\/(?!main\.rs|bin\/).*/, "")
-      .split("/")
-      .at(-1);
-  const rustErrors = tools.includes("cargo") ? failures.filter(({ key }) => key.includes("\terror[E")) : [];
-  const broken = new Set(rustErrors.map(({ key }) => crateOf(key.slice(0, key.indexOf("\t")))));
-  const elsewhere = files.some(
-    ({ path }) => /(?:^|\/)src\/.*\.rs$/.test(path) && !broken.has(crateOf(path)) && !broken.has(""),
-  );
-  if (broken.size > 0 && (elsewhere || /\bclippy\b/.test(command))) {
-    return { cause: "a crate does not compile, so its lints and the crates that use it were not checked", remedy };
-  }
-  return undefined;
+function callsIn(command: string, separator: RegExp): string[] {
+  return splitCalls(command, separator).filter((call) => !PRELUDE.test(call));
 }
 
 /** A rough split is enough: only saved logs and echoed scripts reach the judge with their chains whole. */
-function callsIn(command: string, separator: RegExp, keepPreludes = false): string[] {
-  const calls = command.replace(/\$\(\([^)]*\)\)/g, "").split(separator);
-  return calls.map((call) => call.replace(/^[\s({]+/, "").trim()).filter((call) => keepPreludes || !PRELUDE.test(call));
+function splitCalls(command: string, separator: RegExp): string[] {
+  const withoutArithmetic = command.replace(/\$\(\([^)]*\)\)/g, "");
+  return withoutArithmetic.split(separator).map((call) => call.replace(/^[\s({]+/, "").trim());
 }
 
 function namesTool(call: string, tool: string): boolean {

@@ -1,4 +1,4 @@
-import type { Change, ChangedFile } from "./change.ts";
+import type { Change, FileDiff } from "./change.ts";
 import {
   changedTests,
   type DeclaredTest,
@@ -72,7 +72,7 @@ function retiredWords({ files }: Change, lost: DeclaredTest[]): Set<string> {
 }
 
 /** The marks that a change adds, less those that the same test had before, wherever it was. */
-function newMarks(files: ChangedFile[], pattern: RegExp): { added: Mark[]; removed: Mark[] } {
+function newMarks(files: FileDiff[], pattern: RegExp): { added: Mark[]; removed: Mark[] } {
   const marksOn = (side: "-" | "+"): Mark[] =>
     files.flatMap((file) =>
       testLines(file, side)
@@ -101,14 +101,14 @@ function newSkips({ files }: Change, lost: DeclaredTest[], gained: DeclaredTest[
 }
 
 /** A doctest may be in any file, and its runner counts no skips. */
-function skippedExamples({ path, added, removed }: ChangedFile): Mark[] {
+function skippedExamples({ path, added, removed }: FileDiff): Mark[] {
   const marked = added.filter((line) => /# doctest: .{0,80}\+SKIP/.test(line));
   const before = new Set(marked.length > 0 ? removed.map((line) => line.trim()) : []);
   const wasRun = (line: string) => before.has(line.slice(0, line.indexOf("# doctest:")).trim());
   return marked.filter(wasRun).map((line) => ({ path, line: line.trim() }));
 }
 
-function leavesTheSuite({ status, oldPath, path }: ChangedFile): boolean {
+function leavesTheSuite({ status, oldPath, path }: FileDiff): boolean {
   return (
     status === "renamed" && hasTestName(oldPath) && !hasTestName(path) && !(path.endsWith(".rs") && isTestFile(path))
   );

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { parseChange } from "../../lib/gate/change.ts";
-import { findWeakenedTests } from "../../lib/gate/judge.ts";
+import { findWeakenedTests } from "../../lib/gate/weakened-diff.ts";
 import { diffOf, green, renameOf, savedLogs } from "./logs.ts";
 
 const { verdict } = savedLogs();

@@ -1,4 +1,4 @@
-import type { Finding, Stop, TestCounts } from "../report.ts";
+import type { Doubt, Finding, TestCounts } from "../report.ts";
 import { scrub, scrubName } from "./scrub.ts";
 
 export const MOST_FINDINGS = 50_000;
@@ -28,7 +28,7 @@ export class Findings {
   drafts: Draft[] = [];
   readonly passedNames: string[] = [];
   readonly skippedNames: string[] = [];
-  stops: Stop[] = [];
+  stops: Doubt[] = [];
   tests?: TestCounts;
   declared?: number;
   /** A test run has begun and has not printed its summary. */
@@ -135,7 +135,7 @@ export function identify(drafts: Draft[]): Finding[] {
   const copies = new Map<string, number>();
   return drafts.map((draft) => {
     const { kind, file, name, detail, firm, unloaded, late } = draft;
-    const key = keyOf(draft);
+    const key = draftKey(draft);
     const copy = (copies.get(key) ?? 0) + 1;
     copies.set(key, copy);
     const title = draft.title ?? [file, name || "failed as a whole"].filter(Boolean).join(": ");
@@ -143,12 +143,17 @@ export function identify(drafts: Draft[]): Finding[] {
   });
 }
 
+/** The file that a finding is about, or "" if it names none. */
+export function fileOf({ key }: Finding): string {
+  return key.slice(0, key.indexOf("\t"));
+}
+
 /** A slice of a string keeps the whole chunk of the log alive; a copy does not. */
 export function detach(text: string): string {
   return Buffer.from(text).toString();
 }
 
-function keyOf({ kind, file, name, detail, unloaded }: Draft): string {
+function draftKey({ kind, file, name, detail, unloaded }: Draft): string {
   if (unloaded && name === "") return `${file}\t${scrub(detail[0] ?? "")}`;
   return kind === "test" ? testKey(file, name) : `${file}\t${scrub(name)}`;
 }

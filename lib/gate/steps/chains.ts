@@ -24,7 +24,7 @@ export interface Tree {
 }
 
 /** One shell, as far as it has been followed. */
-interface Shell extends Tree {
+interface ShellState extends Tree {
   folder: string | undefined;
   errexit: boolean;
   /** It runs under `make -k`, which every make below inherits. */
@@ -54,14 +54,14 @@ export function errexitAfter(line: string): boolean | undefined {
   return ERREXIT.test(line.replaceAll("+", "-")) ? false : undefined;
 }
 
-function flowOfScript(source: string, outer: Shell, own: Partial<Shell> = {}): Flow {
+function flowOfScript(source: string, outer: ShellState, own: Partial<ShellState> = {}): Flow {
   const shell = { ...outer, ...own };
   const caller = `${shell.folder}\0${source}`;
   if (outer.callers.includes(caller)) return NOTHING;
   return flowOfSyntax(parse(source), { ...shell, callers: [...outer.callers, caller] }, flowOfCommand);
 }
 
-function flowOfCommand(wrapped: ShellWord[], shell: Shell): Flow {
+function flowOfCommand(wrapped: ShellWord[], shell: ShellState): Flow {
   const words = toolWords(wrapped);
   const tool = toolName(words);
   const text = [tool, ...words.slice(1).map(({ value }) => value)].join(" ");
@@ -79,7 +79,7 @@ function flowOfCommand(wrapped: ShellWord[], shell: Shell): Flow {
   return isBusy(inside) ? inside : together([call, inside]);
 }
 
-function flowOfShellCall(words: ShellWord[], shell: Shell): Flow | undefined {
+function flowOfShellCall(words: ShellWord[], shell: ShellState): Flow | undefined {
   const program = programOf(words);
   const isSourced = /^(source|\.)$/.test(program);
   const at = isShell(program) || isSourced ? skipOptions(words, 1, SHELL_OPTIONS_WITH_VALUE) : 0;
@@ -104,7 +104,7 @@ function readOutside(path: string): string | undefined {
   }
 }
 
-function flowOfRecipes(words: ShellWord[], shell: Shell): Flow | undefined {
+function flowOfRecipes(words: ShellWord[], shell: ShellState): Flow | undefined {
   const recipes = readRecipes(words, shell.folder, shell.readFile);
   if (!recipes) return undefined;
   const underMake = shell.underMake || words.some(({ value }) => /^-[a-z]*k|^--keep-going$/.test(value));
@@ -114,7 +114,7 @@ function flowOfRecipes(words: ShellWord[], shell: Shell): Flow | undefined {
   return shell.underMake ? { ...flow, ends: flow.ends.map(({ calls }) => ({ calls })) } : flow;
 }
 
-function flowOfPackageCall(words: ShellWord[], shell: Shell): Flow | undefined {
+function flowOfPackageCall(words: ShellWord[], shell: ShellState): Flow | undefined {
   const flowOf = (found: Package, name: string): Flow => {
     const bodies = withHooks(name).flatMap((hook) => found.scripts.get(hook) ?? []);
     return inTurn(bodies.map((body) => flowOfScript(body, shell, { folder: found.folder, errexit: false })));

@@ -17,13 +17,13 @@ interface Part {
 }
 
 /** Joins the flows of a script's commands as its operators, loops and exits do. `flowOfCommand` keeps `shell` current. */
-export function flowOfSyntax<Shell extends { errexit: boolean }>(
+export function flowOfSyntax<ShellState extends { errexit: boolean }>(
   root: SyntaxNode,
-  outermost: Shell,
-  flowOfCommand: (words: ShellWord[], shell: Shell) => Flow,
+  outermost: ShellState,
+  flowOfCommand: (words: ShellWord[], shell: ShellState) => Flow,
 ): Flow {
   const exits = new Set(["exit", "return", "break"]);
-  const visit = (node: SyntaxNode, shell: Shell): Part => {
+  const visit = (node: SyntaxNode, shell: ShellState): Part => {
     if (node.type === "Word") return { node, flow: NOTHING, stops: false };
     if (node.type === "Command") {
       const flow = flowOfCommand(wordsOf(node), shell);

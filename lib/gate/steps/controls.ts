@@ -15,7 +15,8 @@ export interface CheckEditsInput {
   own: string[];
 }
 
-type Change = CheckEditsInput & { reach: Reach };
+/** Both sides of the change, with all that the checks run on the base. */
+type Sides = CheckEditsInput & { reach: Reach };
 
 const READS_GITIGNORE = ["biome", "ruff", "prettier", "oxlint", "black"];
 
@@ -24,7 +25,7 @@ export function findCheckEdits(input: CheckEditsInput): Failure[] {
   const paths = input.changedPaths.filter((path) => !input.own.some((entry) => namesFile(entry, path)));
   if (paths.length === 0) return [];
   const readBase = readEachOnce(input.readBase);
-  const change = {
+  const sides = {
     ...input,
     readBase,
     readHead: readEachOnce(input.readHead),
@@ -32,10 +33,7 @@ export function findCheckEdits(input: CheckEditsInput): Failure[] {
   };
   return paths.flatMap((path) => {
     const what =
-      editedScripts(path, change) ??
-      editedSettings(path, change) ??
-      editedFile(path, change) ??
-      hiddenFile(path, change);
+      editedScripts(path, sides) ?? editedSettings(path, sides) ?? editedFile(path, sides) ?? hiddenFile(path, sides);
     if (what === undefined) return [];
     const detail = `Undo this edit and fix the code instead. A task that needs it must be started with --own ${path}.`;
     return [{ id: `check-edit:${path}`, kind: "weakened", title: `${path}: ${what}`, detail }];
@@ -48,42 +46,42 @@ function namesFile(entry: string, path: string): boolean {
   return glob === path || (!/(^|[{,])\.?[*?[]/.test(posix.basename(glob)) && new Bun.Glob(glob).match(path));
 }
 
-function editedScripts(path: string, change: Change): string | undefined {
+function editedScripts(path: string, sides: Sides): string | undefined {
   if (posix.basename(path) !== "package.json") return undefined;
-  const { scripts } = change.reach;
+  const { scripts } = sides.reach;
   // A new package brings new scripts, which weaken nothing unless they shadow those that the check called.
-  const shared = scripts.has(ANY_PACKAGE) && change.readBase(path) !== undefined ? scripts.get(ANY_PACKAGE) : [];
+  const shared = scripts.has(ANY_PACKAGE) && sides.readBase(path) !== undefined ? scripts.get(ANY_PACKAGE) : [];
   const edited = [...new Set([...(scripts.get(path) ?? []), ...(shared ?? [])])].filter((name) =>
-    differs(path, change, (text) => Object(parseManifest(text).scripts)[name]),
+    differs(path, sides, (text) => Object(parseManifest(text).scripts)[name]),
   );
   return edited.length > 0 ? `the check's script "${edited.join('", "')}" was changed` : undefined;
 }
 
-function editedSettings(path: string, change: Change): string | undefined {
+function editedSettings(path: string, sides: Sides): string | undefined {
   const home = posix.dirname(path).replace(/(^|\/)\.(cargo|mvn|config)$/, "") || ".";
-  for (const [tool, folders] of change.reach.tools) {
+  for (const [tool, folders] of sides.reach.tools) {
     const extract = settingsIn(path, tool);
     if (!extract) continue;
     const isAbove = [...folders].some((folder) => foldersUpFrom(folder).includes(home));
     const isBelow = foldersUpFrom(home).some((folder) => folders.has(folder));
     // Further down, a file that was already there is likely to be included by the one on top.
-    const applies = isAbove || (isBelow && (looksBelowItsFolder(tool) || change.readBase(path) !== undefined));
+    const applies = isAbove || (isBelow && (looksBelowItsFolder(tool) || sides.readBase(path) !== undefined));
     if (!applies) continue;
     // Even an empty file of the tool's own takes the place of the settings above it.
     const appeared =
-      extract === wholeFile && (change.readBase(path) === undefined) !== (change.readHead(path) === undefined);
-    if (appeared || differs(path, change, extract)) return `the configuration of ${tool} was changed`;
+      extract === wholeFile && (sides.readBase(path) === undefined) !== (sides.readHead(path) === undefined);
+    if (appeared || differs(path, sides, extract)) return `the configuration of ${tool} was changed`;
   }
   return undefined;
 }
 
-function editedFile(path: string, change: Change): string | undefined {
-  const { files, tools } = change.reach;
+function editedFile(path: string, sides: Sides): string | undefined {
+  const { files, tools } = sides.reach;
   const shadowed = /^(?:(?:.*\/)?(?:node_modules\/\.bin|\.venv\/bin)\/([^/]+)|(pytest|unittest|mypy)\.py)$/.exec(path);
   const isRun = (files.has(path) && !isProductCode(path)) || tools.has(shadowed?.[1] ?? shadowed?.[2] ?? "/");
   // Shared files were compared by section.
   if (!isRun || /(^|\/)(package\.json|pyproject\.toml|setup\.cfg)$/.test(path)) return undefined;
-  return differs(path, change, wholeFile) ? "the check runs or loads this file, and it was changed" : undefined;
+  return differs(path, sides, wholeFile) ? "the check runs or loads this file, and it was changed" : undefined;
 }
 
 /** In `node src/cli.js --help`, the file is what is checked, not what checks. */
@@ -93,22 +91,22 @@ function isProductCode(path: string): boolean {
 }
 
 /** Ignoring build output is everyday work, so .gitignore counts only if it now hides a changed file from a linter. */
-function hiddenFile(path: string, change: Change): string | undefined {
-  const tool = READS_GITIGNORE.find((name) => change.reach.tools.has(name));
+function hiddenFile(path: string, sides: Sides): string | undefined {
+  const tool = READS_GITIGNORE.find((name) => sides.reach.tools.has(name));
   if (!tool || !/^\.(git)?ignore$/.test(posix.basename(path))) return undefined;
-  const before = new Set(change.readBase(path)?.split("\n"));
-  const added = (change.readHead(path)?.split("\n") ?? []).filter((line) => /^[^#!\s]/.test(line) && !before.has(line));
+  const before = new Set(sides.readBase(path)?.split("\n"));
+  const added = (sides.readHead(path)?.split("\n") ?? []).filter((line) => /^[^#!\s]/.test(line) && !before.has(line));
   const globs = added.flatMap((line) => {
     const pattern = line.trim().replace(/\/$/, "");
     const anchored = posix.join(posix.dirname(path), pattern.includes("/") ? "" : "**", pattern);
     return [new Bun.Glob(anchored), new Bun.Glob(`${anchored}/**`)];
   });
-  const hidden = change.changedPaths.find(
-    (file) => globs.some((glob) => glob.match(file)) && change.readHead(file) !== undefined,
+  const hidden = sides.changedPaths.find(
+    (file) => globs.some((glob) => glob.match(file)) && sides.readHead(file) !== undefined,
   );
   return hidden && `it now hides ${hidden} from ${tool}`;
 }
 
-function differs(path: string, { readBase, readHead }: Change, extract: (text: string) => unknown): boolean {
+function differs(path: string, { readBase, readHead }: Sides, extract: (text: string) => unknown): boolean {
   return !Bun.deepEquals(extract(readBase(path) ?? ""), extract(readHead(path) ?? ""));
 }

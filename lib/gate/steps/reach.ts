@@ -11,7 +11,7 @@ import {
   wordsOf,
 } from "../../process/shell-syntax.ts";
 import { findPackage, readScriptCall, scriptsNamedBy, TASK_RUNNER, withHooks } from "./package-scripts.ts";
-import { RECIPE_FILES, withVariables } from "./recipes.ts";
+import { locateRecipes, RECIPE_FILES, withVariables } from "./recipes.ts";
 import { optionValues, toolName, toolWords } from "./tool.ts";
 import { folderAfter, foldersUpFrom, type ReadFile, readShellScript, resolveInTree } from "./tree.ts";
 
@@ -104,9 +104,8 @@ class Tracer {
 
   #recipes(words: ShellWord[], from: string): void {
     const name = toolName(words);
-    const folder = resolveInTree(from, optionValues(words, /^(-C|--directory)$/)[0] ?? ".") ?? from;
+    const { folder = from, named } = locateRecipes(words, from);
     addTo(this.reach.tools, name, folder);
-    const named = optionValues(words, /^(-f|--file|--makefile|--justfile)$/);
     for (const file of named) this.#file(file, folder);
     for (const file of named.length > 0 ? named : (COMMAND_FILES[name] ?? [])) {
       const path = resolveInTree(folder, file);

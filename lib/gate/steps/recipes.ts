@@ -18,14 +18,21 @@ export const RECIPE_FILES: Record<string, string[]> = {
 
 const OPTION_WITH_VALUE = /^(-[CfIoW]|--directory|--file|--makefile|--justfile)$/;
 
+/** The folder that a call of make or just works in, and the files that it names in place of the usual ones. */
+export function locateRecipes(words: ShellWord[], from: string | undefined): { folder?: string; named: string[] } {
+  return {
+    folder: resolveInTree(from, optionValues(words, /^(-C|--directory)$/)[0] ?? "."),
+    named: optionValues(words, /^(-f|--file|--makefile|--justfile)$/),
+  };
+}
+
 /** What a call of make or just will follow. Undefined if that cannot be told from the tree. */
 export function readRecipes(words: ShellWord[], from: string | undefined, readFile: ReadFile): Recipes | undefined {
-  const folder = resolveInTree(from, optionValues(words, /^(-C|--directory)$/)[0] ?? ".");
+  const { folder, named } = locateRecipes(words, from);
   const read = (name: string): string[] => {
     const path = resolveInTree(folder, name);
     return [path && readFile(path)].filter((text) => text !== undefined);
   };
-  const named = optionValues(words, /^(-f|--file|--makefile|--justfile)$/);
   const [text] = (named.length > 0 ? named : (RECIPE_FILES[toolName(words)] ?? [])).flatMap(read);
   if (folder === undefined || text === undefined) return undefined;
 

@@ -3,7 +3,7 @@ import { type Draft, detach, Findings } from "../findings.ts";
 import { indentOf } from "../format.ts";
 import { FILE, scrub } from "../scrub.ts";
 import { classify, headingOf, isResult, type LineKind, NAMED_BELOW } from "./classify.ts";
-import { Progress } from "./progress.ts";
+import { ResultOrder } from "./result-order.ts";
 import { isSign, Signs } from "./signs.ts";
 import { Totals } from "./totals.ts";
 
@@ -36,7 +36,7 @@ export class GeneralReader {
   readonly found = new Findings();
   readonly signs = new Signs(this.found);
   readonly #totals = new Totals();
-  readonly #progress = new Progress();
+  readonly #order = new ResultOrder();
   readonly #shapes = new Map<string | number | bigint, Shape>();
   readonly #unread = new Map<string, number>();
   /** The indented lines that enclose this one, such as a suite's name. */
@@ -68,7 +68,7 @@ export class GeneralReader {
     if (!shape || (shape.isSign && this.signs.watch(line))) return;
     this.#sinceFinding++;
     if (shape.isResult) this.#results++;
-    this.#progress.watch(shape, text);
+    this.#order.watch(shape, text);
     // Carets underline source code, which may hold any word.
     const isSource = shape.kind !== "located" && next.includes("^") && /^ *~*\^[~^-]*(?:$| SC\d)/.test(next);
     if (line === this.#nameBelow) this.#nameBelow = "";
@@ -82,7 +82,7 @@ export class GeneralReader {
     Object.assign(this.found, { declared, tests });
     const { scripts, failedTargets, keptGoing } = this.signs;
     const results = this.#results && this.#results + this.#failedResults;
-    const endsAtFailure = this.#progress.endsAtFailure(declared);
+    const endsAtFailure = this.#order.endsAtFailure(declared);
     return { unread: [...this.#unread], countsErrors, results, endsAtFailure, scripts, failedTargets, keptGoing };
   }
 

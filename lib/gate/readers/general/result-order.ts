@@ -4,7 +4,7 @@ import type { LineKind } from "./classify.ts";
 const DOTS = /^[.FEsS*]+(?= +\d+ \/ \d|$)/;
 
 /** Follows the order of results, to tell whether a run went on after its first failure. */
-export class Progress {
+export class ResultOrder {
   #listsResults = false;
   #failures = 0;
   #wentOn = false;
