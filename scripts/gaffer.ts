@@ -1,7 +1,6 @@
 #!/usr/bin/env -S bun --no-env-file --config=/dev/null --no-install
 import { type Command, runCommand } from "../lib/cli/command.ts";
-import { columns } from "../lib/cli/help.ts";
-import { print, printError } from "../lib/cli/output.ts";
+import { print, printError, table } from "../lib/cli/output.ts";
 import { scriptPath, VERBS } from "../lib/cli/verbs.ts";
 import { UserError } from "../lib/errors.ts";
 import manifest from "../package.json";
@@ -14,7 +13,7 @@ if (Object.hasOwn(VERBS, verb)) {
 } else if (verb === "help" && topic && Object.hasOwn(VERBS, topic)) {
   await runCommand(await load(topic), ["--help"]);
 } else if (["--help", "-h", "help"].includes(verb)) {
-  print(`${manifest.description}.\n\nUsage: gaffer <verb> [--help]\n\n${columns(Object.entries(VERBS))}`);
+  print(`${manifest.description}.\n\nUsage: gaffer <verb> [--help]\n\n${table(Object.entries(VERBS), "  ")}`);
   print('\nExample:\n  gaffer launch typo -m "Fix the typo in README.md" --verify "npm test" --land');
 } else if (verb === "--version") {
   print(manifest.version);

@@ -41,7 +41,8 @@ Exits 0 if it succeeded, 1 if a task failed or was rejected, 2 if it is invalid,
     const { checkJob, findResumable, loadJob, readOptions, workspaceOf } = await import("../lib/cli/job-source.ts");
 
     if (flags.agents) {
-      const { loadAgents, renderAgents } = await import("../lib/job/agents/catalog.ts");
+      const { renderAgents } = await import("../lib/cli/agent-list.ts");
+      const { loadAgents } = await import("../lib/job/agents/catalog.ts");
       const { checkoutRoot } = await import("../lib/job/folders.ts");
       const catalog = loadAgents({ ...readOptions(flags), repository: checkoutRoot(resolve(flags.cwd ?? ".")) });
       if (flags.json)

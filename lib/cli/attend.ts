@@ -1,7 +1,6 @@
 import type { RunOptions } from "../driver/run-unit.ts";
 import { nextStep } from "../store/next-step.ts";
-import { type Conclusion, exitCodeOf, type RunResult, renderResult } from "../store/result.ts";
-import type { Run } from "../store/run.ts";
+import { exitCodeOf, type RunResult, renderResult } from "../store/result.ts";
 import { readUnit } from "../store/units.ts";
 import { openWorkspace, type Workspace } from "../store/workspace.ts";
 import { plain } from "../text.ts";
@@ -20,6 +19,8 @@ export async function attendRun(
   flags: { land?: boolean; json?: boolean },
   start: (options: RunOptions) => Promise<RunResult | "steered">,
 ): Promise<number> {
+  const land: RunOptions["land"] = async (run) =>
+    (await import("../job/run/landing.ts")).landInRun(workspace, run, name, { holdsLocks: true });
   const progress = await showProgress();
   const result = await start({
     signal: cancelOnSignals(),
@@ -34,7 +35,7 @@ export async function attendRun(
       // Loaded now, while the model thinks.
       if (flags.land) void import("../job/run/landing.ts");
     },
-    land: flags.land ? (run) => landFromRun(workspace, run) : undefined,
+    land: flags.land ? land : undefined,
   }).finally(progress[Symbol.dispose]);
 
   if (result === "steered") {
@@ -59,15 +60,4 @@ export async function noteRefusal(error: unknown, [name = ""]: string[], { onlyI
   if (onlyIfKnown && !readUnit(workspace, name)) return;
   const { recordRefusal } = await import("../store/refusals.ts");
   await recordRefusal(workspace, name, error);
-}
-
-async function landFromRun(workspace: Workspace, run: Run): Promise<Conclusion["landing"]> {
-  const { isRefusal } = await import("../land/land.ts");
-  const { landNames } = await import("../job/run/landing.ts");
-  const options = { signal: run.signal, holdsLocks: true, onActivity: run.setActivity.bind(run) };
-  const landings = await landNames(workspace, [run.name], options);
-  const refusal = landings.find(isRefusal);
-  if (refusal) return { refusal: `${refusal.reason} ${refusal.hint}`, exitCode: refusal.exitCode };
-  const commit = readUnit(workspace, run.name)?.landed?.commit;
-  return commit ? { commit } : undefined;
 }

@@ -1,14 +1,16 @@
 import { formatDuration } from "../config/setting-kinds.ts";
 import { SETTINGS, type Setting } from "../config/setting-table.ts";
+import { paragraphs } from "../text.ts";
 import type { Command } from "./command.ts";
+import { table } from "./output.ts";
 import { VERBS } from "./verbs.ts";
 
 export function renderHelp({ name, usage, details, example, flags, settings = [] }: Command): string {
-  const own = Object.entries(flags).map(([flag, { short, placeholder, repeatable, help }]): [string, string] => [
+  const own = Object.entries(flags).map(([flag, { short, placeholder, repeatable, help }]) => [
     [short && `-${short},`, `--${flag}`, placeholder].filter(Boolean).join(" "),
     repeatable ? `${help} (repeatable)` : help,
   ]);
-  const shared = settings.map((key): [string, string] => {
+  const shared = settings.map((key) => {
     const setting: Setting = SETTINGS[key];
     const notes = [setting.kind.flagType === "list" && "repeatable", describeDefault(setting), setting.variable];
     const given = notes.filter(Boolean).join("; ");
@@ -17,21 +19,14 @@ export function renderHelp({ name, usage, details, example, flags, settings = []
       given ? `${setting.help} (${given})` : setting.help,
     ];
   });
-  return [
+  return paragraphs(
     `${VERBS[name]}.`,
     `Usage: gaffer ${name} ${usage}`.trim(),
     details,
-    own.length > 0 && `Flags:\n${columns(own)}`,
-    shared.length > 0 && `Settings, which gaffer.toml may also hold:\n${columns(shared)}`,
+    own.length > 0 && `Flags:\n${table(own, "  ")}`,
+    shared.length > 0 && `Settings, which gaffer.toml may also hold:\n${table(shared, "  ")}`,
     `Example:\n  ${example}`,
-  ]
-    .filter(Boolean)
-    .join("\n\n");
-}
-
-export function columns(rows: [string, string][]): string {
-  const width = Math.max(...rows.map(([left]) => left.length));
-  return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join("\n");
+  );
 }
 
 export function describeDefault({ fallback, placeholder }: Setting): string | undefined {

@@ -1,11 +1,12 @@
 import type { Continuation } from "../driver/continue.ts";
-import { lockUnlessLive, type RunOptions, stillRunning } from "../driver/run-unit.ts";
+import { type RunOptions, stillRunning } from "../driver/run-unit.ts";
 import { UserError } from "../errors.ts";
 import { postRequest } from "../job/run/requests.ts";
 import { postMessage } from "../store/inbox.ts";
 import type { JobRecord } from "../store/jobs.ts";
 import { runFiles } from "../store/run-files.ts";
 import { readStatus } from "../store/run-status.ts";
+import { lockUnlessLive } from "../store/unit-lock.ts";
 import { readUnit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { attendJob } from "./job.ts";

@@ -1,16 +1,17 @@
 import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { piAgentFolder } from "../config/pi-settings.ts";
 import { describeProblem, InvalidFileError } from "../config/problems.ts";
 import { describeError, UserError } from "../errors.ts";
 import { jobName } from "../job/formats/source.ts";
 import { type ReadOptions, readJob } from "../job/read.ts";
-import { renderMermaid, renderText } from "../job/render.ts";
 import type { Job } from "../job/types.ts";
 import { quoteForShell } from "../process/shell-syntax.ts";
 import { checkUnitName } from "../store/units.ts";
 import { openWorkspace, type Workspace } from "../store/workspace.ts";
 import { plain } from "../text.ts";
+import { renderMermaid, renderOutline } from "./job-outline.ts";
 import { print, printJson, warn } from "./output.ts";
 
 export interface SourceFlags {
@@ -20,13 +21,7 @@ export interface SourceFlags {
 }
 
 export function readOptions({ cwd, sha256 }: SourceFlags): ReadOptions {
-  return {
-    currentDir: process.cwd(),
-    home: homedir(),
-    piAgentDir: process.env.PI_CODING_AGENT_DIR || undefined,
-    cwd,
-    sha256,
-  };
+  return { currentDir: process.cwd(), home: homedir(), piAgent: piAgentFolder(), cwd, sha256 };
 }
 
 export async function loadJob(file: string, flags: SourceFlags): Promise<Job> {
@@ -102,6 +97,6 @@ export async function checkJob(
     return;
   }
   for (const warning of warnings) warn(describeProblem(warning));
-  const lines = ["VALID", spec && `sha256: ${spec.sha256}`, renderText(job), `Next: ${command}`];
+  const lines = ["VALID", spec && `sha256: ${spec.sha256}`, renderOutline(job), `Next: ${command}`];
   print(flags.mermaid ? renderMermaid(job) : plain(lines.filter(Boolean).join("\n")));
 }

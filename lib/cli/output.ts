@@ -40,11 +40,11 @@ export function outliveReader(): void {
 }
 
 /** Rows in aligned columns. Cells may be coloured. */
-export function table(rows: string[][]): string {
+export function table(rows: string[][], indent = ""): string {
   const widths = (rows[0] ?? []).map((_, column) => Math.max(...rows.map((row) => Bun.stringWidth(row[column] ?? ""))));
   const pad = (cell: string, column: number): string =>
     cell + " ".repeat((widths[column] ?? 0) - Bun.stringWidth(cell));
-  return rows.map((row) => row.map(pad).join("  ").trimEnd()).join("\n");
+  return rows.map((row) => indent + row.map(pad).join("  ").trimEnd()).join("\n");
 }
 
 /** An error may quote a misplaced argument, such as a queue's URL. */

@@ -1,7 +1,7 @@
 import chalk from "chalk";
 import { formatDuration } from "../config/setting-kinds.ts";
 import type { Overview } from "../store/overview.ts";
-import { endedWell, type RunResult, renderResult } from "../store/result.ts";
+import { endedWell, type RunResult, renderResult, totalUsage } from "../store/result.ts";
 import { earlierResults } from "../store/run-files.ts";
 import type { Statistics } from "../store/statistics.ts";
 import type { Workspace } from "../store/workspace.ts";
@@ -13,16 +13,14 @@ export function renderOverviews(workspace: Workspace, overviews: Overview[]): st
   const heading = ["UNIT", "STATE", "TURNS", "TOOLS", "COST", "TIME", "SUMMARY"].map((word) => chalk.dim(word));
   const rows = overviews.map((overview) => {
     const { name, state, unit, result } = overview;
-    // The name may have been another unit's before.
-    const earlier = unit ? earlierResults(workspace, name).filter(({ endedAt }) => endedAt >= unit.createdAt) : [];
-    const total = (key: "turns" | "tools" | "cost"): number =>
-      earlier.reduce((sum, { usage }) => sum + usage[key], overview.usage[key]);
+    const earlier = unit ? earlierResults(workspace, name, unit.createdAt) : [];
+    const { turns, tools, cost } = totalUsage([overview, ...earlier].map(({ usage }) => usage));
     return [
       name,
       colourOf(overview)(oneLine(state, 24)),
-      String(total("turns")),
-      String(total("tools")),
-      formatCost(total("cost")),
+      String(turns),
+      String(tools),
+      formatCost(cost),
       formatDuration(earlier.reduce((sum, { startedAt, endedAt }) => sum + endedAt - startedAt, overview.elapsedMs)),
       oneLine(result?.summary ?? unit?.task ?? "", 60),
     ];
@@ -54,7 +52,7 @@ export function renderOverview(overview: Overview, { diffstat, files }: { diffst
 
 export function renderStatistics({ units, landed, cost, ms, models, time }: Statistics): string {
   const rates = models.map(({ model, units: tried, passedFirstTry }) => [
-    `  ${plain(model)}`,
+    plain(model),
     `${passedFirstTry} of ${tried}`,
     `${Math.round((100 * passedFirstTry) / tried)}%`,
   ]);
@@ -62,7 +60,7 @@ export function renderStatistics({ units, landed, cost, ms, models, time }: Stat
     `${counted(units, "unit")}, ${counted(landed, "landed commit")}, ${formatCost(cost)}`,
     landed > 0 && `Per landed commit: ${formatCost(cost / landed)}, ${formatDuration(ms / landed)}`,
     `Time: ${formatDuration(ms)} ${describeTime(time)}`,
-    rates.length > 0 && `Passed at the first try:\n${table(rates)}`,
+    rates.length > 0 && `Passed at the first try:\n${table(rates, "  ")}`,
   ]
     .filter(Boolean)
     .join("\n");

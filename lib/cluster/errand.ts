@@ -1,4 +1,3 @@
-import { paragraphs } from "../driver/prompts.ts";
 import type { Orders } from "../driver/shift.ts";
 import { describeError } from "../errors.ts";
 import { setRef } from "../git/refs.ts";
@@ -9,6 +8,7 @@ import { conclusionOf, type Run } from "../store/run.ts";
 import { earlierResults } from "../store/run-files.ts";
 import { type Posting, type SentJob, saveUnit, type Unit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { paragraphs } from "../text.ts";
 import { currentWork, headOf, takeWorktree } from "../worktree/unit-worktree.ts";
 import { acceptDelivery, collectCommit } from "./collect.ts";
 import type { Dispatcher } from "./dispatcher.ts";

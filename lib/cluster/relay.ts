@@ -1,15 +1,14 @@
 import { appendFileSync } from "node:fs";
 import { type LoggedEvent, Transcript } from "../pi/transcript.ts";
-import type { Usage } from "../store/result.ts";
+import { totalUsage, type Usage } from "../store/result.ts";
 import type { Run } from "../store/run.ts";
 import { type Bulletin, ownEventSchema } from "./messages.ts";
-
-const COUNTS = ["turns", "tools", "rounds", "tokens", "cost"] as const;
 
 /** Repeats a job's bulletins in the run at home, each once, and only those of its newest attempt. */
 export class Relay {
   readonly #latest = new Map<number, Pick<Bulletin, "sequence" | "usage">>();
-  readonly #total: Usage;
+  /** What the run had used, less what earlier runs have counted of this job. */
+  readonly #before: Usage;
   #attempt = 0;
 
   constructor(
@@ -17,20 +16,18 @@ export class Relay {
     counted: Usage[],
     private readonly onAttempt: () => void,
   ) {
-    this.#total = { ...run.usage };
-    for (const usage of counted) for (const key of ["tokens", "cost"] as const) this.#total[key] -= usage[key];
+    this.#before = { ...run.usage };
+    for (const usage of counted) for (const key of ["tokens", "cost"] as const) this.#before[key] -= usage[key];
   }
 
   take({ attempt, sequence, worker, events, verifyLog, usage }: Bulletin): void {
     const { run } = this;
-    const before = this.#latest.get(attempt);
-    if (before && sequence <= before.sequence) return;
+    const seen = this.#latest.get(attempt);
+    if (seen && sequence <= seen.sequence) return;
     this.#latest.set(attempt, { sequence, usage });
     // A discarded attempt was paid for all the same.
-    for (const key of COUNTS) {
-      this.#total[key] += usage[key] - (before?.usage[key] ?? 0);
-      run.usage[key] = Math.max(0, this.#total[key]);
-    }
+    const total = totalUsage([this.#before, ...[...this.#latest.values()].map((latest) => latest.usage)]);
+    Object.assign(run.usage, total, { tokens: Math.max(0, total.tokens), cost: Math.max(0, total.cost) });
 
     if (attempt > this.#attempt) {
       run.note(this.#attempt > 0 ? `Its worker is gone, so it starts again on ${worker}.` : `Running on ${worker}.`);
@@ -50,10 +47,7 @@ export class Relay {
   #repeat({ t: _time, ...event }: Bulletin["events"][number]): void {
     const { run } = this;
     const own = ownEventSchema.safeParse(event).data;
-    if (own?.type === "gaffer_state") run.setState(own.state);
-    else if (own?.type === "gaffer_activity") run.setActivity(own.activity);
-    else if (own?.type === "gaffer_note" && own.warning) run.warn(own.text);
-    else if (own) run.emit(own);
+    if (own) run.repeat(own);
     else if (!event.type.startsWith("gaffer_") && isReadable(event)) run.record(event);
   }
 }

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { UserError } from "../errors.ts";
+import { oneLine } from "../text.ts";
 
 const MOST_SHOWN = 50;
 
@@ -25,7 +26,7 @@ export class InvalidFileError extends UserError {
 }
 
 export function describeProblem({ field, message, fix }: Problem): string {
-  return printable(`${field ? `${field}: ` : ""}${message} ${fix}`);
+  return oneLine(`${field ? `${field}: ` : ""}${message} ${fix}`);
 }
 
 /** Adds problems with the keys of the object at `parent`, which is empty for the file as a whole. */
@@ -73,11 +74,6 @@ export function quote(value: unknown): string {
   if (Array.isArray(value)) return value.length === 0 ? "an empty list" : `a list of ${value.length}`;
   if (typeof value === "object" && value !== null) return "an object";
   return JSON.stringify(typeof value === "string" && value.length > 80 ? `${value.slice(0, 80)}...` : value);
-}
-
-/** Text from a file may hold line breaks and terminal escapes. */
-export function printable(text: string): string {
-  return text.replace(/\p{Cc}+/gu, " ");
 }
 
 function addIssue(issue: z.core.$ZodIssue, parent: PropertyKey[], problems: Problem[]): void {

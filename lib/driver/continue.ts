@@ -6,12 +6,14 @@ import { postMessage, takeMessages } from "../store/inbox.ts";
 import type { RunResult } from "../store/result.ts";
 import { runFiles } from "../store/run-files.ts";
 import { latestSession } from "../store/sessions.ts";
+import { lockUnlessLive } from "../store/unit-lock.ts";
 import { requireUnit, saveUnit, type Unit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { paragraphs } from "../text.ts";
 import { retireUnit } from "../worktree/unit-worktree.ts";
-import { conflictsPrompt, paragraphs } from "./prompts.ts";
+import { conflictsPrompt } from "./prompts.ts";
 import { rebaseUnit } from "./rebase.ts";
-import { landIfAsked, lockUnlessLive, performOrders, type RunOptions, stillRunning, withRun } from "./run-unit.ts";
+import { landIfAsked, performOrders, type RunOptions, stillRunning, withRun } from "./run-unit.ts";
 
 export interface Continuation {
   /** Without one, an interrupted worker is told to go on, and finished work is checked again. */

@@ -12,8 +12,9 @@ import type { WorkerReport } from "../store/result.ts";
 import { Ending, type Run } from "../store/run.ts";
 import type { Unit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { paragraphs } from "../text.ts";
 import type { Sandbox } from "../worktree/sandbox.ts";
-import { paragraphs, systemPrompt } from "./prompts.ts";
+import { systemPrompt } from "./prompts.ts";
 import { classifyError, classifyReply, type Reply } from "./reply.ts";
 import type { Toolbox } from "./toolbox.ts";
 

@@ -4,8 +4,9 @@ import { dirname, join } from "node:path";
 import pLimit from "p-limit";
 import type { Edit } from "../config/edits.ts";
 import { UserError } from "../errors.ts";
-import { pathInside, refuseWrite } from "./guard.ts";
-import { paragraphs } from "./prompts.ts";
+import { listOf, paragraphs } from "../text.ts";
+import { pathInside } from "../worktree/paths.ts";
+import { refuseWrite } from "./guard.ts";
 
 /** Applies the edits in order. Returns a prompt about those that did not apply, if any. */
 export async function applyExactEdits(worktree: string, edits: Edit[], own: string[]): Promise<string | undefined> {
@@ -24,8 +25,7 @@ export async function applyExactEdits(worktree: string, edits: Edit[], own: stri
 /** The task of a unit that was given edits and no prompt. */
 export function taskOfEdits(edits: Edit[]): string {
   const paths = [...new Set(edits.map(({ path }) => path))];
-  const subject = `Edit ${paths.slice(0, 3).join(", ")}${paths.length > 3 ? ` and ${paths.length - 3} more` : ""}`;
-  return paragraphs(subject, ...edits.slice(0, 20).map(describeEdit));
+  return paragraphs(`Edit ${listOf(paths, 3)}`, ...edits.slice(0, 20).map(describeEdit));
 }
 
 function describeEdit(edit: Edit): string {

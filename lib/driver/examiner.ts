@@ -5,7 +5,6 @@ import type { GateVerdict } from "../gate/run/verdict.ts";
 import type { Run } from "../store/run.ts";
 import type { Unit } from "../store/units.ts";
 import type { Site } from "../worktree/sandbox.ts";
-import { StrictGate } from "./strict-gate.ts";
 
 const BASELINE_GRACE_MS = 120;
 const LONGEST_BASELINE_WAIT_MS = 1000;
@@ -15,7 +14,7 @@ export class Examiner implements AsyncDisposable {
   /** Settles once the baseline has had the time to fail at once, as a missing command does. A model turn can wait that long. */
   readonly underway: Promise<void>;
 
-  readonly #gate?: Gate | StrictGate;
+  readonly #gate?: Gate;
   readonly #idle = Promise.withResolvers<void>();
   #isJudging = false;
   #isClosed = false;
@@ -36,11 +35,7 @@ export class Examiner implements AsyncDisposable {
       setTimeout(goAhead, BASELINE_GRACE_MS);
       if (this.#isJudging) run.setActivity(activity);
     };
-    const { checks } = unit.profile;
-    const gateSite = { ...site, onActivity };
-    this.#gate = checks?.length
-      ? new StrictGate(gateSite, unit.baseCommit, checks)
-      : new Gate(gateSite, unit.baseCommit);
+    this.#gate = new Gate({ ...site, onActivity }, unit.baseCommit, unit.profile.checks);
     this.#gate
       .warmUp(this.#idle.promise)
       .catch((error) => this.#isClosed || run.abort(error))

@@ -1,8 +1,8 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { unownedPaths } from "../config/ownership.ts";
 import type { Settings } from "../config/setting-table.ts";
 import type { Answer, ToolInput } from "../pi/protocol.ts";
+import { pathInside, statOf } from "../worktree/paths.ts";
 import { whyUncommittable } from "../worktree/work.ts";
 import { refuseGitCommand } from "./git-rules.ts";
 
@@ -15,19 +15,11 @@ export interface Bounds {
   settings: Settings;
 }
 
-const MOST_LINKS = 40;
-
 /** Whether a call to one of pi's own tools may run. A path is replaced by the very one that was judged. */
 export async function guardCall(tool: string, input: ToolInput, bounds: Bounds): Promise<Answer<"call">> {
   if (tool === "bash") return guardCommand(String(input.command), Number(input.timeout), bounds);
   if (["read", "edit", "write"].includes(tool)) return guardPath(String(input.path), tool !== "read", bounds);
   return { replace: {} };
-}
-
-/** The path from the worktree's root to what `path` really names, or undefined if that is outside it. */
-export function pathInside(worktree: string, path: string): string | undefined {
-  const inside = relative(worktree, realTarget(resolve(worktree, path)));
-  return inside === ".." || inside.startsWith("../") ? undefined : inside;
 }
 
 /** Why a path may not be written, if so. */
@@ -77,24 +69,4 @@ async function guardPath(
     ? `Use ${inPrimary}, which is ${join(worktree, inPrimary)}.`
     : "Use a relative path inside it.";
   return { refusal: `${given} is outside your worktree. ${advice}` };
-}
-
-/** Follows links as a write would, also where the last parts do not exist yet. */
-function realTarget(path: string, links = 0): string {
-  try {
-    return realpathSync(path);
-  } catch {
-    const parent = realTarget(dirname(path), links);
-    const target = join(parent, basename(path));
-    if (!statOf(target)?.isSymbolicLink()) return target;
-    return links < MOST_LINKS ? realTarget(resolve(parent, readlinkSync(target)), links + 1) : "/";
-  }
-}
-
-function statOf(path: string): ReturnType<typeof lstatSync> {
-  try {
-    return lstatSync(path);
-  } catch {
-    return undefined;
-  }
 }

@@ -9,12 +9,13 @@ import type { Conclusion, RunResult } from "../store/result.ts";
 import type { Run } from "../store/run.ts";
 import { recordDeath } from "../store/run-status.ts";
 import { sessionsFolder } from "../store/sessions.ts";
+import { lockUnlessLive } from "../store/unit-lock.ts";
 import { forgetUnit, type Profile, readUnit, requireUnit, saveUnit, type Unit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { currentWork, retireUnit } from "../worktree/unit-worktree.ts";
 import { resumeUnit } from "./continue.ts";
 import { launchKey, planRelaunch } from "./relaunch.ts";
-import { lockUnlessLive, performOrders, type RunOptions, stillRunning, withRun } from "./run-unit.ts";
+import { performOrders, type RunOptions, stillRunning, withRun } from "./run-unit.ts";
 import { findStartPoint, type StartPoint } from "./start-point.ts";
 
 export interface Launch {

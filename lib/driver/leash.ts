@@ -1,4 +1,5 @@
 import type { ToolInput } from "../pi/protocol.ts";
+import { sortedJson } from "../text.ts";
 
 const REPEATS_THAT_MAKE_A_LOOP = 3;
 const MOST_NUDGES = 2;
@@ -25,7 +26,7 @@ export class Leash {
     if (this.#calls >= this.maxTools) this.reached ??= `Reached the limit of ${this.maxTools} tool calls.`;
     if (this.reached) return this.reached;
 
-    const signature = Bun.hash(JSON.stringify([tool, input, tree], withSortedKeys));
+    const signature = Bun.hash(sortedJson([tool, input, tree]));
     const times = (this.#seen.get(signature) ?? 0) + 1;
     this.#seen.set(signature, times);
     if (times < REPEATS_THAT_MAKE_A_LOOP) return undefined;
@@ -48,9 +49,4 @@ export class Leash {
     if (this.#idleTurns >= MOST_IDLE_TURNS)
       this.reached ??= `Stuck: no call was valid in ${MOST_IDLE_TURNS} replies in a row.`;
   }
-}
-
-function withSortedKeys(_key: string, value: unknown): unknown {
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -2,9 +2,9 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { git, gitList } from "../git/git.ts";
 import { findConfiner } from "../process/confinement.ts";
+import { listOf } from "../text.ts";
 import type { Site } from "../worktree/sandbox.ts";
 
-const MOST_NAMED = 8;
 const GAFFERS_OWN = /^refs\/gaffer\/|\/pi-[^/]+$/;
 
 /**
@@ -22,10 +22,8 @@ export async function watchOutside(
     const names = new Set([...before.keys(), ...after.keys()]);
     const changed = [...names].filter((name) => before.get(name) !== after.get(name));
     if (changed.length === 0) return;
-    const more = changed.length > MOST_NAMED ? ` and ${changed.length - MOST_NAMED} more` : "";
-    const listed = changed.slice(0, MOST_NAMED).join(", ");
     report(
-      `Changed outside the worktree during this unconfined run, by the worker or by someone else: ${listed}${more}.`,
+      `Changed outside the worktree during this unconfined run, by the worker or by someone else: ${listOf(changed)}.`,
     );
   };
   return { [Symbol.asyncDispose]: compare };

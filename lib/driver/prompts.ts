@@ -1,6 +1,7 @@
 import { describeFailures } from "../gate/send-back.ts";
 import type { Failure } from "../gate/types.ts";
 import type { Profile, Role } from "../store/units.ts";
+import { paragraphs } from "../text.ts";
 
 // Nothing here may vary between workers: an equal prefix is what lets a provider's cache hit.
 const SYSTEM_PROMPTS: Record<Role, string> = {
@@ -43,8 +44,4 @@ export function sendBack(failures: Failure[]): string {
 export function conflictsPrompt(paths: string[]): string {
   return `Your work was moved onto newer code, and these files now hold conflict markers: ${paths.join(", ")}.
 In each, the first side is the newer code and the second is yours. Keep the intent of both, remove the markers, then call finish.`;
-}
-
-export function paragraphs(...parts: (string | undefined | false)[]): string {
-  return parts.filter(Boolean).join("\n\n");
 }

@@ -1,12 +1,11 @@
 import { formatDuration } from "../config/setting-kinds.ts";
 import { UserError } from "../errors.ts";
-import { acquireLock, type Lock } from "../process/lock.ts";
+import type { Lock } from "../process/lock.ts";
 import type { OwnEvent } from "../store/events.ts";
 import { closeInbox } from "../store/inbox.ts";
 import type { Conclusion, RunResult } from "../store/result.ts";
 import { conclusionOf, Ending, Run } from "../store/run.ts";
-import { readStatus } from "../store/run-status.ts";
-import { saveUnit, type Unit, unitLockPath } from "../store/units.ts";
+import { saveUnit, type Unit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
 import type { Orders } from "./shift.ts";
 
@@ -20,26 +19,6 @@ export interface RunOptions extends Pick<Orders, "tools" | "onStart"> {
   perform?(workspace: Workspace, run: Run, unit: Unit, orders: Orders): Promise<Conclusion>;
   /** Lands a VERIFIED unit before its result is written. The unit's lock is held. */
   land?(run: Run): Promise<Conclusion["landing"]>;
-}
-
-const LOCK_PATIENCE_MS = 250;
-
-/** Takes a name's lock, waiting for a landing or a clean-up to end. Undefined if a run is live. */
-export async function lockUnlessLive(
-  workspace: Workspace,
-  name: string,
-  signal?: AbortSignal,
-): Promise<Lock | undefined> {
-  for (;;) {
-    const patience = AbortSignal.timeout(LOCK_PATIENCE_MS);
-    try {
-      return await acquireLock(unitLockPath(workspace, name), patience);
-    } catch (error) {
-      if (!patience.aborted) throw error;
-    }
-    signal?.throwIfAborted();
-    if ((await readStatus(workspace, name))?.live) return undefined;
-  }
 }
 
 export function stillRunning(name: string): UserError {
@@ -99,8 +78,6 @@ export async function landIfAsked(run: Run, conclusion: Conclusion, { land }: Ru
   if (land && conclusion.outcome === "SETTLED-UNVERIFIED")
     run.warn("Not landed: --land lands only what a gate has passed.");
   if (!land || conclusion.outcome !== "VERIFIED") return conclusion;
-  run.setState("LANDING");
-  run.setActivity("landing");
   const landing = await land(run).catch((error) => {
     const { summary, hint = "" } = conclusionOf(run.signal.aborted ? run.signal.reason : error);
     return { refusal: `${summary} ${hint}`.trim(), exitCode: run.signal.aborted ? 130 : 1 };

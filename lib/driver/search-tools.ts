@@ -1,3 +1,4 @@
+import { trackedFiles } from "../git/commits.ts";
 import { gitList, tryGit } from "../git/git.ts";
 import type { HostTool } from "../pi/tool.ts";
 
@@ -9,8 +10,7 @@ const PATH = { type: "string", description: "Folder or file; all of the project 
 /** grep, find and ls for workers with no shell. pi's own would download rg and fd; git is here already, and stays inside the tree. */
 export function searchTools(worktree: string): HostTool[] {
   const pathOf = (input: Record<string, unknown>): string => String(input.path || ".");
-  const filesBelow = (input: Record<string, unknown>): Promise<string[]> =>
-    gitList(worktree, ["ls-files", "-z", "--", pathOf(input)]);
+  const filesBelow = (input: Record<string, unknown>): Promise<string[]> => trackedFiles(worktree, pathOf(input));
   const withPattern = (description: string): Record<string, unknown> => ({
     type: "object",
     properties: { pattern: { type: "string", description }, path: PATH },

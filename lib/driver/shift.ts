@@ -8,11 +8,12 @@ import { type Conclusion, endedWell, type WorkerReport } from "../store/result.t
 import { conclusionOf, Ending, type Run } from "../store/run.ts";
 import { saveUnit, type Unit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { paragraphs } from "../text.ts";
 import type { Site } from "../worktree/sandbox.ts";
 import { applyExactEdits } from "./exact-edits.ts";
 import type { Examiner } from "./examiner.ts";
 import { watchOutside } from "./outside-changes.ts";
-import { NUDGES, paragraphs, sendBack } from "./prompts.ts";
+import { NUDGES, sendBack } from "./prompts.ts";
 import { showFiles } from "./shown-files.ts";
 import { Workbench } from "./workbench.ts";
 import type { Worker } from "./worker.ts";

@@ -3,8 +3,9 @@ import { readFileSync, statSync } from "node:fs";
 import { basename, join, posix, resolve } from "node:path";
 import { pathMatcher } from "../config/ownership.ts";
 import { UserError } from "../errors.ts";
-import { gitList } from "../git/git.ts";
-import { pathInside } from "./guard.ts";
+import { trackedFiles } from "../git/commits.ts";
+import { shareOut } from "../text.ts";
+import { pathInside } from "../worktree/paths.ts";
 
 export interface Wish {
   root: string;
@@ -36,20 +37,15 @@ const MENTION =
 
 /** The files that a task names, as text for its first request, so that no turn is spent on reading them. */
 export async function showFiles(wish: Wish): Promise<string> {
-  const candidates = await findCandidates(wish);
-  let room = BUDGET_BYTES;
-  const shown = new Map<Candidate, string>();
-  // Smallest first, so that what each leaves of its share goes to the larger ones.
-  for (const [index, candidate] of candidates.toSorted((a, b) => sizeOf(a.lines) - sizeOf(b.lines)).entries()) {
-    const text = render(candidate, room / (candidates.length - index));
-    shown.set(candidate, text);
-    room -= Buffer.byteLength(text);
-  }
-  return candidates.flatMap((candidate) => shown.get(candidate) || []).join("\n");
+  const parts = (await findCandidates(wish)).map((candidate) => ({
+    size: candidate.lines.join("\n").length,
+    fit: (bytes: number) => render(candidate, bytes),
+  }));
+  return shareOut(BUDGET_BYTES, parts).filter(Boolean).join("\n");
 }
 
 async function findCandidates({ root, worktree, prompt, read, own }: Wish): Promise<Candidate[]> {
-  const tracked = await gitList(worktree, ["ls-files", "-z"]);
+  const tracked = await trackedFiles(worktree);
   const isTracked = new Set(tracked);
   const fromRoot = (path: string): string =>
     posix.normalize(path.startsWith(`${root}/`) ? path.slice(root.length + 1) : path);
@@ -129,8 +125,4 @@ function widen(spans: Span[], context: number, length: number): Span[] {
     else merged.push(window);
   }
   return merged;
-}
-
-function sizeOf(lines: string[]): number {
-  return lines.reduce((sum, line) => sum + line.length + 1, 0);
 }

@@ -2,9 +2,10 @@ import type { Settings } from "../config/setting-table.ts";
 import { hasChecks } from "../config/settings.ts";
 import { UserError } from "../errors.ts";
 import type { RunResult } from "../store/result.ts";
+import { lockUnlessLive } from "../store/unit-lock.ts";
 import { requireUnit, saveUnit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { lockUnlessLive, performOrders, type RunOptions, stillRunning, withRun } from "./run-unit.ts";
+import { performOrders, type RunOptions, stillRunning, withRun } from "./run-unit.ts";
 
 /** A run without a worker: the unit's work as it stands goes through the gate. Checks given here join its own. */
 export async function verifyUnit(

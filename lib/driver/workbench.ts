@@ -3,13 +3,12 @@ import { branchTip, isAncestor, setRef } from "../git/refs.ts";
 import type { WorkerReport } from "../store/result.ts";
 import type { Run } from "../store/run.ts";
 import { saveUnit, type Unit } from "../store/units.ts";
+import { subjectOf } from "../text.ts";
 import { foreignFiles } from "../worktree/notes.ts";
 import type { Site } from "../worktree/sandbox.ts";
 import { setUpWorktree } from "../worktree/set-up.ts";
 import { giveWorktree, headOf, salvageRef, takeWorktree, worktreeOf } from "../worktree/unit-worktree.ts";
 import { commitWork } from "../worktree/work.ts";
-
-const LONGEST_SUBJECT = 72;
 
 /** A unit's worktree for the length of a run, and the commits that are made in it. */
 export class Workbench {
@@ -89,10 +88,4 @@ export class Workbench {
   get #unfinished(): string {
     return `Unfinished work on ${this.unit.name}`;
   }
-}
-
-function subjectOf(task: string): string {
-  const [firstLine = ""] = task.replace(/^[\s#]+/, "").split("\n");
-  if (firstLine.length <= LONGEST_SUBJECT) return firstLine;
-  return `${firstLine.slice(0, LONGEST_SUBJECT - 3).replace(/\s+\S*$/, "")}...`;
 }

@@ -55,6 +55,11 @@ export async function changedFiles(cwd: string, from: string, to: string): Promi
   return files;
 }
 
+/** The files in a checkout's index: all, or those that the pathspecs name. */
+export function trackedFiles(checkout: string, ...pathspecs: string[]): Promise<string[]> {
+  return gitList(checkout, ["ls-files", "-z", "--", ...pathspecs]);
+}
+
 /** Every path that a change touches, with both names of a renamed file. */
 export function touchedPaths(files: ChangedFile[]): string[] {
   return [...new Set(files.flatMap(({ oldPath, path }) => [oldPath, path]))];

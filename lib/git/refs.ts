@@ -16,6 +16,12 @@ export function branchTip(cwd: string, branch: string): Promise<string | undefin
   return findCommit(cwd, `refs/heads/${branch}`);
 }
 
+/** The branch that a checkout is on, unless its HEAD is detached. */
+export async function currentBranch(checkout: string): Promise<string | undefined> {
+  const { stdout } = await tryGit(checkout, ["symbolic-ref", "--quiet", "HEAD"]);
+  return stdout.trim().replace(/^refs\/heads\//, "") || undefined;
+}
+
 const trees = new Map<string, string>();
 
 /** The tree of a commit, given by its full id. */
@@ -32,6 +38,12 @@ export function rememberTree(commit: string, tree: string): void {
 
 export async function isAncestor(cwd: string, ancestor: string, descendant: string): Promise<boolean> {
   return (await tryGit(cwd, ["merge-base", "--is-ancestor", ancestor, descendant])).exit === 0;
+}
+
+/** Undefined if the two share no history. */
+export async function mergeBase(cwd: string, one: string, other: string): Promise<string | undefined> {
+  const { exit, stdout } = await tryGit(cwd, ["merge-base", one, other]);
+  return exit === 0 ? stdout.trim() : undefined;
 }
 
 /** The local branch that a remote's HEAD names, else one with a usual name, else the one that is checked out. */

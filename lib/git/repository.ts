@@ -14,9 +14,10 @@ export interface Repository {
 export function findRepository(cwd: string = process.cwd()): Repository {
   if (!Bun.which("git")) throw new UserError("git is not on the PATH.", "Install git 2.38 or later.");
   const found = gitSync(cwd, ["rev-parse", "--path-format=absolute", "--git-common-dir", "--show-toplevel"]);
-  const [gitDir, top] = found.stdout.split("\n");
-  if (!found.ok || !gitDir || !top) {
-    throw new UserError(`${cwd} is not in a git checkout (${found.stderr.split("\n")[0]}).`, "Run gaffer inside one.");
+  const [gitDir, top] = found.stdout.toString().split("\n");
+  if (!found.success || !gitDir || !top) {
+    const [why] = found.stderr.toString().split("\n");
+    throw new UserError(`${cwd} is not in a git checkout (${why}).`, "Run gaffer inside one.");
   }
   return { root: basename(gitDir) === ".git" ? dirname(gitDir) : top, gitDir };
 }
@@ -27,10 +28,16 @@ export function commitReader(cwd: string, commit: string): (path: string) => str
   return (path) => {
     if (!files.has(path)) {
       const blob = gitSync(cwd, ["cat-file", "blob", `${commit}:${path}`]);
-      files.set(path, blob.ok ? blob.stdout : undefined);
+      files.set(path, blob.success ? blob.stdout.toString() : undefined);
     }
     return files.get(path);
   };
+}
+
+/** The bytes that git would write for a commit's file, after line endings and filters. Undefined if it has no such file. */
+export function checkedOutBytes(checkout: string, commit: string, path: string): Buffer | undefined {
+  const { success, stdout } = gitSync(checkout, ["cat-file", "--filters", `${commit}:${path}`]);
+  return success ? stdout : undefined;
 }
 
 /** A linked worktree's own git directory, which holds its HEAD and index. */
@@ -52,7 +59,6 @@ export function linkedWorktrees({ gitDir }: Repository): string[] {
   });
 }
 
-function gitSync(cwd: string, args: string[]): { ok: boolean; stdout: string; stderr: string } {
-  const { success, stdout, stderr } = Bun.spawnSync(["git", "-C", cwd, ...args], { env: inheritedEnvironment() });
-  return { ok: success, stdout: stdout.toString(), stderr: stderr.toString() };
+function gitSync(cwd: string, args: string[]): Bun.ReadableSyncSubprocess {
+  return Bun.spawnSync(["git", "-C", cwd, ...args], { env: inheritedEnvironment() });
 }

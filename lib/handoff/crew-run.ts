@@ -1,6 +1,5 @@
 import type { Settings } from "../config/setting-table.ts";
 import { launchUnit } from "../driver/launch.ts";
-import { paragraphs } from "../driver/prompts.ts";
 import type { StartPoint } from "../driver/start-point.ts";
 import { Attachments } from "../job/run/attachments.ts";
 import type { Agent } from "../job/types.ts";
@@ -8,6 +7,7 @@ import type { OwnEvent } from "../store/events.ts";
 import { describeFinding, endedWell, type RunResult, renderVerdict } from "../store/result.ts";
 import type { Profile } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { paragraphs } from "../text.ts";
 import { patchSection } from "./prompts.ts";
 import type { RunEvidence } from "./report.ts";
 

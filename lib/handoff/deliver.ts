@@ -1,11 +1,11 @@
 import { hasChecks } from "../config/settings.ts";
-import { paragraphs } from "../driver/prompts.ts";
 import { commitReader } from "../git/repository.ts";
 import { isRefusal, landUnits } from "../land/land.ts";
 import { acquireLock } from "../process/lock.ts";
 import { setHold } from "../store/clearance.ts";
 import { forgetUnit, readUnit, requireUnit, unitLockPath } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { paragraphs } from "../text.ts";
 import { headOf, retireUnit } from "../worktree/unit-worktree.ts";
 import type { Stage } from "./crew-run.ts";
 import { OWNER_FILE } from "./ownership.ts";

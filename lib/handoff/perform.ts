@@ -3,14 +3,15 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { piAgentFolder } from "../config/pi-settings.ts";
 import type { Settings } from "../config/setting-table.ts";
-import { paragraphs } from "../driver/prompts.ts";
 import type { StartPoint } from "../driver/start-point.ts";
 import { describeError, UserError } from "../errors.ts";
 import { changedFiles, patchBetween, touchedPaths } from "../git/commits.ts";
-import { git, tryGit } from "../git/git.ts";
+import { git } from "../git/git.ts";
+import { currentBranch } from "../git/refs.ts";
 import type { Agent } from "../job/types.ts";
 import { setHold } from "../store/clearance.ts";
 import { endedWell } from "../store/result.ts";
+import { paragraphs } from "../text.ts";
 import { snapshotCheckout } from "../worktree/checkout-range.ts";
 import { type CrewRun, runPart, type Stage } from "./crew-run.ts";
 import { deliver, refuseOwnFiles, setAside } from "./deliver.ts";
@@ -59,7 +60,7 @@ class Assignment {
     const { task, queue, settings } = claim;
     // A planner may use an id again, and may put anything in it.
     this.#unit = ["handoff", ...(task.id.slice(0, 40).match(/\w+/g) ?? []), crypto.randomUUID().slice(0, 6)].join("-");
-    this.#crew = chooseCrew(task, queue.root, settings, { home: homedir(), piAgentDir: piAgentFolder() });
+    this.#crew = chooseCrew(task, queue.root, settings, { home: homedir(), piAgent: piAgentFolder() });
   }
 
   perform(): Promise<void> {
@@ -166,8 +167,8 @@ async function setStage({ task, queue: { root }, settings: own }: Claim, terms: 
 }
 
 async function startOf(root: string, needsBranch: boolean): Promise<StartPoint> {
-  const ref = (await tryGit(root, ["symbolic-ref", "--quiet", "HEAD"])).stdout.trim();
-  if (!ref && needsBranch)
+  const branch = await currentBranch(root);
+  if (!branch && needsBranch)
     throw new UserError("The checkout is on no branch.", "Switch to one, then queue the task again.");
-  return { base: ref.replace("refs/heads/", "") || "HEAD", baseCommit: await snapshotCheckout(root), parents: [] };
+  return { base: branch ?? "HEAD", baseCommit: await snapshotCheckout(root), parents: [] };
 }

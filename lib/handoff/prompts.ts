@@ -1,4 +1,4 @@
-import { paragraphs } from "../driver/prompts.ts";
+import { paragraphs } from "../text.ts";
 import { readContextFiles, type Settings } from "./settings.ts";
 import type { HandoffTask } from "./task.ts";
 

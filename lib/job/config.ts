@@ -3,7 +3,6 @@ import { join } from "node:path";
 import { z } from "zod";
 import { readJsonFile } from "../config/json-file.ts";
 import { type Problem, parseWith } from "../config/problems.ts";
-import { piAgentDir } from "./folders.ts";
 import { fallbacksSchema, modelSchema } from "./models.ts";
 import type { Folders, JobConfig } from "./types.ts";
 
@@ -72,7 +71,7 @@ export type ConfigLayer = z.output<typeof configSchema>;
 
 /** The defaults, under the personal file, under the repository's, under the job's own `config`. */
 export function layeredConfig(folders: Folders, own: ConfigLayer, warnings: Problem[]): JobConfig {
-  const files = [join(piAgentDir(folders), "pinata.json"), join(folders.repository, ".pi/pinata.json")];
+  const files = [join(folders.piAgent, "pinata.json"), join(folders.repository, ".pi/pinata.json")];
   const layers = files
     .filter((path) => existsSync(path))
     .map((path) => parseWith(configSchema, readJsonFile(path), path));

@@ -1,13 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { UserFolders } from "./types.ts";
 
 /** What ships with gaffer: agent presets, example jobs and schemas. */
 export const REFERENCES = join(import.meta.dir, "../../references");
-
-export function piAgentDir(folders: UserFolders): string {
-  return folders.piAgentDir ?? join(folders.home, ".pi/agent");
-}
 
 /** The root of the checkout that holds an absolute `folder`, or that folder if it is in none. */
 export function checkoutRoot(folder: string): string {

@@ -178,8 +178,8 @@ export interface Artifact {
 /** The user's folders, where agents and settings are looked up. */
 export interface UserFolders {
   home: string;
-  /** `PI_CODING_AGENT_DIR`, if set: it stands in for `~/.pi/agent`. */
-  piAgentDir?: string;
+  /** pi's own: `~/.pi/agent`, unless a variable moves it. */
+  piAgent: string;
 }
 
 export interface Folders extends UserFolders {

@@ -4,11 +4,12 @@ import type { GateVerdict } from "../gate/run/verdict.ts";
 import { applyChange, commitTree } from "../git/commits.ts";
 import { treeOf } from "../git/refs.ts";
 import { keyOf } from "../store/files.ts";
+import { listOf } from "../text.ts";
 import type { Candidate } from "./candidate.ts";
 import { judgeTogether } from "./checks.ts";
 import { commitAsUser } from "./commit.ts";
 import { type Draft, runHooks } from "./hooks.ts";
-import { checkFailure, conflictIn, listOf, type RefusedLanding, refusal, refusalFor } from "./landing.ts";
+import { checkFailure, conflictIn, type RefusedLanding, refusal, refusalFor } from "./landing.ts";
 import { escapingLinks } from "./links.ts";
 
 /** What becomes one commit. */

@@ -9,8 +9,9 @@ import { runFiles, verifiedCommit } from "../store/run-files.ts";
 import { readResult } from "../store/run-status.ts";
 import type { Unit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { listOf } from "../text.ts";
 import { currentWork, headOf, worktreeOf } from "../worktree/unit-worktree.ts";
-import { type LandOptions, listOf } from "./landing.ts";
+import type { LandOptions } from "./landing.ts";
 
 /** A unit that may land, if its change applies and its checks pass. */
 export interface Candidate {

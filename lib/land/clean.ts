@@ -4,14 +4,15 @@ import { UserError } from "../errors.ts";
 import { git } from "../git/git.ts";
 import { cacheFolder } from "../store/cache.ts";
 import { listRunNames, runFiles } from "../store/run-files.ts";
+import { lockUnlessLive } from "../store/unit-lock.ts";
 import { listUnits, noSuchUnit, readUnit, requireUnit, type Unit, unitFolder } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { listOf } from "../text.ts";
 import { emptyPool } from "../worktree/pool.ts";
 import { retireUnit, worktreeOf } from "../worktree/unit-worktree.ts";
 import { catchUp } from "./intent.ts";
-import { listOf } from "./landing.ts";
 import { prune } from "./prune.ts";
-import { lockAtRest, withParents } from "./stack.ts";
+import { withParents } from "./stack.ts";
 
 export type Cleaning =
   | { unit: string; status: "removed" /** Holds the work that had not landed. */; salvage?: string }
@@ -44,7 +45,8 @@ export async function cleanUnits(workspace: Workspace, names: string[], signal: 
 }
 
 async function cleanUnit(workspace: Workspace, name: string, signal: AbortSignal): Promise<Cleaning> {
-  using lock = await lockAtRest(workspace, name, signal);
+  signal.throwIfAborted();
+  using lock = await lockUnlessLive(workspace, name, signal);
   if (!lock) return { unit: name, status: "running", reason: "It is running.", hint: `gaffer stop ${name}` };
   try {
     const salvage = await salvageUnit(workspace, name);

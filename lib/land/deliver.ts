@@ -1,13 +1,14 @@
 import { UserError } from "../errors.ts";
 import { isAncestor } from "../git/refs.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { listOf } from "../text.ts";
 import type { Branch } from "../worktree/branch.ts";
 import { readBase } from "./base.ts";
 import { type Batch, type Built, buildBatch, type Entry, namesIn, type Workshop } from "./batch.ts";
 import { signsCommits } from "./commit.ts";
 import { findHooks } from "./hooks.ts";
 import { dropIntent, noteIntent } from "./intent.ts";
-import { type LandOptions, listOf, refusal } from "./landing.ts";
+import { type LandOptions, refusal } from "./landing.ts";
 import { moveBase } from "./move.ts";
 import { obstacleFinder } from "./obstacles.ts";
 import { isPlain, unitsIn } from "./queue.ts";

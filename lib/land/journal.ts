@@ -1,8 +1,7 @@
 import { renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { tryGit } from "../git/git.ts";
-import { branchTip, isAncestor } from "../git/refs.ts";
+import { branchTip, currentBranch, isAncestor } from "../git/refs.ts";
 import { acquireLock, type Lock } from "../process/lock.ts";
 import { type Mark, newMark } from "../process/marks.ts";
 import { listProcesses } from "../process/process-table.ts";
@@ -79,15 +78,11 @@ async function settleDoubt(workspace: Workspace, move: Move): Promise<boolean> {
   }
   const tip = await branchTip(workspace.root, branch);
   if (tip !== from) return tip === to || (kind === "land" && !!tip && (await isAncestor(workspace.root, to, tip)));
-  if (checkout && (await branchIn(checkout)) === `refs/heads/${branch}`) {
+  if (checkout && (await currentBranch(checkout)) === branch) {
     await rollBackFiles(checkout, move);
     await rollBackIndex(checkout, move);
   }
   return false;
-}
-
-async function branchIn(checkout: string): Promise<string> {
-  return (await tryGit(checkout, ["symbolic-ref", "--quiet", "HEAD"])).stdout.trim();
 }
 
 function journalPath({ home }: Workspace): string {

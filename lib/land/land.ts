@@ -1,7 +1,9 @@
 import pLimit from "p-limit";
 import { UserError } from "../errors.ts";
+import { lockUnlessLive } from "../store/unit-lock.ts";
 import { requireUnit, type Unit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { listOf } from "../text.ts";
 import { type Batch, type Entry, namesIn, refuse, refusedParent } from "./batch.ts";
 import { admitUnit, type Candidate, readTerms, type Terms } from "./candidate.ts";
 import { deliver } from "./deliver.ts";
@@ -12,7 +14,6 @@ import {
   isRefusal,
   type Landing,
   type LandOptions,
-  listOf,
   type RefusedLanding,
   refusal,
   refusalFor,
@@ -20,7 +21,7 @@ import {
 import { commitMessage } from "./message.ts";
 import { pruneIfDue } from "./prune.ts";
 import { awaitTurn, unitsIn } from "./queue.ts";
-import { lockAtRest, withParents } from "./stack.ts";
+import { withParents } from "./stack.ts";
 
 export { isRefusal, type Landing, type LandOptions } from "./landing.ts";
 
@@ -36,10 +37,11 @@ export async function landUnits(workspace: Workspace, names: string[], options: 
   const landings = new Map<string, Landing>();
 
   // Always in the same order, so that two landings never wait for each other.
+  options.signal.throwIfAborted();
   using locks = new DisposableStack();
   for (const name of order.toSorted()) {
     if (options.holdsLocks && names.includes(name)) continue;
-    if (locks.use(await lockAtRest(workspace, name, options.signal))) continue;
+    if (locks.use(await lockUnlessLive(workspace, name, options.signal))) continue;
     landings.set(name, refusal(name, "It is still running.", `Wait for it: gaffer monitor ${name}`));
   }
 

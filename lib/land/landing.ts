@@ -1,6 +1,7 @@
 import type { Settings } from "../config/setting-table.ts";
 import { firstError, UserError } from "../errors.ts";
 import type { GateVerdict } from "../gate/run/verdict.ts";
+import { listOf } from "../text.ts";
 
 export interface LandOptions {
   signal: AbortSignal;
@@ -43,7 +44,6 @@ export interface RefusedLanding {
 export type Landing = AcceptedLanding | RefusedLanding;
 
 const CHECK_FAILED = 4;
-const MOST_NAMED = 10;
 
 export function isRefusal(landing: Landing): landing is RefusedLanding {
   return "reason" in landing;
@@ -71,10 +71,4 @@ export function checkFailure(unit: string, gate: GateVerdict, onWhat: string): R
   const reason = `The checks ${how} on top of ${onWhat}. ${gate.reason}`;
   const hint = (gate.verdict === "inconclusive" && gate.remedy) || `gaffer continue ${unit} --rebase`;
   return { unit, status: "failed", reason, hint, exitCode: CHECK_FAILED, gate };
-}
-
-/** Names for a sentence, which stays short however many there are. */
-export function listOf(names: string[]): string {
-  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : "";
-  return names.slice(0, MOST_NAMED).join(", ") + more;
 }

@@ -1,9 +1,10 @@
 import { lstatSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { UserError } from "../errors.ts";
 import { type ChangedFile, changedFiles, touchedPaths } from "../git/commits.ts";
+import { listOf } from "../text.ts";
+import { foldersOf } from "../worktree/paths.ts";
 import { alteredFiles } from "../worktree/work.ts";
-import { listOf } from "./landing.ts";
 
 /**
  * Tells what of the user's would be overwritten if a checkout went from `from` to a given tree.
@@ -31,10 +32,12 @@ export function obstacleFinder(
 function occupiedPaths(checkout: string, files: ChangedFile[]): Set<string> {
   const removed = files.filter(({ status }) => "DR".includes(status));
   // On macOS a name that differs only in case finds the old file.
-  const vacated = new Set(removed.flatMap(({ oldPath }) => withFolders(oldPath.toLowerCase())));
+  const vacated = new Set(
+    removed.flatMap(({ oldPath }) => [...foldersOf(oldPath), oldPath]).map((path) => path.toLowerCase()),
+  );
   const occupied = new Set<string>();
   for (const { path } of files.filter(({ status }) => "AR".includes(status))) {
-    for (const step of withFolders(path)) {
+    for (const step of [...foldersOf(path), path]) {
       const stats = lstatSync(join(checkout, step), { throwIfNoEntry: false });
       if (stats?.isDirectory() && step !== path) continue;
       if (stats && !vacated.has(step.toLowerCase())) occupied.add(step);
@@ -42,9 +45,4 @@ function occupiedPaths(checkout: string, files: ChangedFile[]): Set<string> {
     }
   }
   return occupied;
-}
-
-/** `a/b/c` gives `a`, `a/b` and `a/b/c`. */
-function withFolders(path: string): string[] {
-  return path === "." ? [] : [...withFolders(dirname(path)), path];
 }

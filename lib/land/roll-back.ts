@@ -1,8 +1,8 @@
 import { lstatSync, readFileSync, readlinkSync, rmdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { checkedOutBytes } from "../git/checked-out.ts";
 import { changedFiles, touchedPaths } from "../git/commits.ts";
 import { git, gitList } from "../git/git.ts";
+import { checkedOutBytes } from "../git/repository.ts";
 import { machineFolder } from "../process/machine.ts";
 
 type Span = Record<"from" | "to", string>;

@@ -1,6 +1,7 @@
 import { UserError } from "../errors.ts";
 import { git } from "../git/git.ts";
 import { branchTip, setRef } from "../git/refs.ts";
+import { lockUnlessLive } from "../store/unit-lock.ts";
 import { readUnit, saveUnit, type Unit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
 import type { Branch } from "../worktree/branch.ts";
@@ -9,7 +10,6 @@ import { catchUp, dropIntent, finishLanded, noteIntent } from "./intent.ts";
 import { lastLanding, lockLanding, type Move } from "./journal.ts";
 import { moveBase } from "./move.ts";
 import { obstacleFinder } from "./obstacles.ts";
-import { lockAtRest } from "./stack.ts";
 
 export interface Undoing {
   branch: string;
@@ -27,7 +27,7 @@ export async function undoLanding(workspace: Workspace, signal: AbortSignal, dry
   // Units are always locked before the queue.
   using locks = new DisposableStack();
   for (const name of names.toSorted()) {
-    if (!locks.use(await lockAtRest(owner, name, signal))) throw unsafe(landing, `${name} is running`);
+    if (!locks.use(await lockUnlessLive(owner, name, signal))) throw unsafe(landing, `${name} is running`);
   }
   locks.use(await lockLanding(workspace, signal));
   const base = await readBase(workspace, branch);

@@ -1,6 +1,5 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { paragraphs } from "../driver/prompts.ts";
 import { withRun } from "../driver/run-unit.ts";
 import { findStartPoint } from "../driver/start-point.ts";
 import { acquireLock } from "../process/lock.ts";
@@ -9,6 +8,7 @@ import type { Conclusion, RunResult } from "../store/result.ts";
 import type { Run } from "../store/run.ts";
 import { unitLockPath } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { paragraphs } from "../text.ts";
 import { requireCommit, snapshotCheckout } from "../worktree/checkout-range.ts";
 import { Desk } from "./desk.ts";
 import { gatherMaterial, presentMaterial, type Query } from "./material.ts";

@@ -1,6 +1,6 @@
 import { type Consultation, consult } from "../driver/consult.ts";
 import { showFiles } from "../driver/shown-files.ts";
-import { gitList } from "../git/git.ts";
+import { trackedFiles } from "../git/commits.ts";
 import type { WorkerReport } from "../store/result.ts";
 import type { Run } from "../store/run.ts";
 import { type Lease, leaseWorktree } from "../worktree/pool.ts";
@@ -28,7 +28,7 @@ export class Desk implements AsyncDisposable {
 
   /** The project's layout and core files, read once for all workers. */
   tour(): Promise<string> {
-    this.#tour ??= gitList(this.path, ["ls-files", "-z"]).then((files) => tourRepository(this.path, files));
+    this.#tour ??= trackedFiles(this.path).then((files) => tourRepository(this.path, files));
     return this.#tour;
   }
 

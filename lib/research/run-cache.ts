@@ -1,15 +1,13 @@
 import { join } from "node:path";
 import type { HostTool } from "../pi/tool.ts";
 import { keyOf, readRecord, writeRecord } from "../store/files.ts";
+import { sortedJson } from "../text.ts";
 
 /** The tool, with each successful answer kept in `folder` for later calls, workers and resumes. Failures are not kept. */
 export function withRunCache(tool: HostTool, folder: string): HostTool {
   return {
     ...tool,
-    run(input, signal) {
-      const sortedInput = Object.entries(input).sort(([a], [b]) => (a < b ? -1 : 1));
-      return remember(folder, [tool.name, sortedInput], () => tool.run(input, signal));
-    },
+    run: (input, signal) => remember(folder, [tool.name, sortedJson(input)], () => tool.run(input, signal)),
   };
 }
 

@@ -1,8 +1,7 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import { printable } from "../config/problems.ts";
 import { readTextFile } from "../config/text-file.ts";
-import { clip } from "../text.ts";
+import { clip, oneLine, shareOut } from "../text.ts";
 
 /** What a newcomer would open, in order. */
 const CORE_FILES = [
@@ -26,7 +25,8 @@ export function tourRepository(root: string, trackedFiles: readonly string[], ma
   const files = CORE_FILES.flatMap((kind) => shortFirst.filter((path) => kind.test(path)).slice(0, MAX_FILES_OF_A_KIND))
     .flatMap((path) => readCoreFile(root, path))
     .slice(0, Math.floor(room / MIN_BYTES_FOR_A_FILE));
-  return layout + shareOut(files, room).join("");
+  const parts = files.map((text) => ({ size: Buffer.byteLength(text), fit: (bytes: number) => clip(text, bytes) }));
+  return layout + shareOut(room, parts).join("");
 }
 
 /** Every path if they fit; otherwise folders with their file counts, as deep as fits. */
@@ -37,7 +37,7 @@ function describeLayout(paths: readonly string[], maxBytes: number): string {
       const parts = path.split("/");
       return parts.length > depth ? `${parts.slice(0, depth).join("/")}/` : path;
     });
-    const lines = [...groups].map(([name, { length }]) => printable(name.endsWith("/") ? `${name} (${length})` : name));
+    const lines = [...groups].map(([name, { length }]) => oneLine(name.endsWith("/") ? `${name} (${length})` : name));
     layout = `--- ${paths.length} tracked files\n${lines.join("\n")}`;
     if (Buffer.byteLength(layout) <= maxBytes) break;
   }
@@ -48,21 +48,9 @@ function readCoreFile(root: string, path: string): string[] {
   try {
     const file = join(realpathSync(root), path);
     // A tracked link may point at any file of the user's.
-    return realpathSync(file) === file ? [`\n\n--- ${printable(path)}\n${readTextFile(file).trimEnd()}`] : [];
+    return realpathSync(file) === file ? [`\n\n--- ${oneLine(path)}\n${readTextFile(file).trimEnd()}`] : [];
   } catch {
     // Deleted, binary or huge: the tour does without it.
     return [];
   }
-}
-
-/** Short texts stay whole, and the long ones share what is left equally. */
-function shareOut(texts: string[], maxBytes: number): string[] {
-  const sizes = texts.map((text) => Buffer.byteLength(text)).sort((a, b) => a - b);
-  let room = maxBytes;
-  for (const [index, size] of sizes.entries()) {
-    const share = Math.floor(room / (sizes.length - index));
-    if (size > share) return texts.map((text) => clip(text, share));
-    room -= size;
-  }
-  return texts;
 }

@@ -1,8 +1,7 @@
-import { paragraphs } from "../driver/prompts.ts";
 import type { Desk } from "../research/desk.ts";
 import { postQuestion, type QuestionText, waitForAnswer } from "../store/questions.ts";
 import { Ending } from "../store/run.ts";
-import { clip, oneLine } from "../text.ts";
+import { clip, oneLine, paragraphs } from "../text.ts";
 import type { Assignment } from "./assignment.ts";
 import { inquire } from "./attempts.ts";
 import { type Exchange, formatExchanges, parseExchanges } from "./grill.ts";

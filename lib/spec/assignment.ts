@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Settings } from "../config/setting-table.ts";
 import { loadSettings } from "../config/settings.ts";
-import { lockUnlessLive, type RunOptions, withRun } from "../driver/run-unit.ts";
+import { type RunOptions, withRun } from "../driver/run-unit.ts";
 import { findStartPoint } from "../driver/start-point.ts";
 import { UserError } from "../errors.ts";
 import type { GateSite } from "../gate/run/check-run.ts";
@@ -10,9 +10,10 @@ import { Desk } from "../research/desk.ts";
 import { cacheFolder } from "../store/cache.ts";
 import type { OwnEvent } from "../store/events.ts";
 import type { Question } from "../store/questions.ts";
-import { type Activity, type Conclusion, endedWell, type RunResult, type Usage } from "../store/result.ts";
+import { type Activity, type Conclusion, endedWell, type RunResult, totalUsage, type Usage } from "../store/result.ts";
 import { conclusionOf, type Run } from "../store/run.ts";
 import { readTaskOrders, saveTaskOrders, type TaskOrders } from "../store/task-orders.ts";
+import { lockUnlessLive } from "../store/unit-lock.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { AttemptsSpent } from "./attempts.ts";
 import { standingOf, stateFields, taskKey } from "./standing.ts";
@@ -78,15 +79,13 @@ export class Assignment {
     const { run } = this;
     return (event) => {
       if (event.type === "gaffer_state") run.setState(`${label} ${event.state}`);
-      else if (event.type === "gaffer_activity") run.setActivity(event.activity);
-      else if (event.type === "gaffer_note" && event.warning) run.warn(event.text);
-      else if (event.type === "gaffer_note") run.note(event.text);
+      else if (event.type === "gaffer_activity" || event.type === "gaffer_note") run.repeat(event);
     };
   }
 
   /** Counts what another run spent for this one. */
   addUsage({ usage, time }: RunResult): void {
-    for (const key of ["turns", "tools", "rounds", "tokens", "cost"] as const) this.run.usage[key] += usage[key];
+    Object.assign(this.run.usage, totalUsage([this.run.usage, usage]));
     this.run.usage.model ??= usage.model;
     this.#delegated.cost += usage.cost;
     for (const activity of Object.keys(time) as Activity[]) {

@@ -1,9 +1,8 @@
 import type { Consultation } from "../driver/consult.ts";
-import { paragraphs } from "../driver/prompts.ts";
 import { Breakdown } from "../driver/worker.ts";
 import { describeError, UserError } from "../errors.ts";
 import type { Desk } from "../research/desk.ts";
-import { clip } from "../text.ts";
+import { clip, paragraphs } from "../text.ts";
 import type { Assignment } from "./assignment.ts";
 import { recordLoopEvent } from "./records.ts";
 import { ReplyError } from "./replies.ts";

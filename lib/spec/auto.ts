@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
-import { paragraphs } from "../driver/prompts.ts";
 import { findStartPoint } from "../driver/start-point.ts";
-import { gitList } from "../git/git.ts";
+import { trackedFiles } from "../git/commits.ts";
 import { type Conclusion, endedWell, type RunResult } from "../store/result.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { paragraphs } from "../text.ts";
 import { decisionsIn, interview } from "./asking.ts";
 import { type Assignment, type TaskOptions, withAssignment } from "./assignment.ts";
 import { inquire } from "./attempts.ts";
@@ -80,7 +80,7 @@ async function createItemTask(assignment: Assignment, item: AutoItem): Promise<s
   const root = realpathSync(assignment.workspace.root);
   const auto = assignment.read();
   // A model wrote the title, so an @ in it may name only what any worker could read.
-  const tracked = (await gitList(root, ["ls-files", "-z"])).map((path) => join(root, path));
+  const tracked = (await trackedFiles(root)).map((path) => join(root, path));
   const others = readItems(auto).filter(({ request }) => request !== item.request);
   const context = paragraphs(
     `This task is one part of a larger feature:\n\n${auto.section("feature prompt")}`,

@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import { readTextFile } from "../config/text-file.ts";
-import { pathInside } from "../driver/guard.ts";
-import { paragraphs } from "../driver/prompts.ts";
 import { describeError } from "../errors.ts";
 import { commitReader } from "../git/repository.ts";
 import { verifiedCommit } from "../store/run-files.ts";
 import type { Unit } from "../store/units.ts";
-import { clip } from "../text.ts";
+import { clip, paragraphs } from "../text.ts";
+import { pathInside } from "../worktree/paths.ts";
 import { describeChange } from "../worktree/unit-worktree.ts";
 import type { Assignment } from "./assignment.ts";
 import { inquire } from "./attempts.ts";

@@ -1,13 +1,13 @@
 import type { Settings } from "../config/setting-table.ts";
 import { launchUnit } from "../driver/launch.ts";
-import { paragraphs, sendBack } from "../driver/prompts.ts";
+import { sendBack } from "../driver/prompts.ts";
 import { findStartPoint } from "../driver/start-point.ts";
 import { ownFailure } from "../gate/run/verdict.ts";
 import { commitReader } from "../git/repository.ts";
 import { keyOf } from "../store/files.ts";
 import type { RunResult } from "../store/result.ts";
 import { readStatus } from "../store/run-status.ts";
-import { clip, oneLine } from "../text.ts";
+import { clip, oneLine, paragraphs } from "../text.ts";
 import { askUser, decisionsIn } from "./asking.ts";
 import type { Assignment } from "./assignment.ts";
 import { filesFreedBy } from "./ownership.ts";

@@ -1,6 +1,6 @@
-import { paragraphs } from "../driver/prompts.ts";
 import { UserError } from "../errors.ts";
 import type { Desk } from "../research/desk.ts";
+import { paragraphs } from "../text.ts";
 import { decisionsIn, interview } from "./asking.ts";
 import type { Assignment } from "./assignment.ts";
 import { inquire } from "./attempts.ts";

@@ -1,6 +1,5 @@
 import { UserError } from "../errors.ts";
-import { landNames } from "../job/run/landing.ts";
-import { isRefusal } from "../land/land.ts";
+import { landInRun } from "../job/run/landing.ts";
 import { setHold } from "../store/clearance.ts";
 import type { Conclusion, RunResult } from "../store/result.ts";
 import { runFiles, verifiedCommit } from "../store/run-files.ts";
@@ -108,14 +107,11 @@ async function conclude(assignment: Assignment, unit: Unit): Promise<Conclusion>
 
 async function land(assignment: Assignment, { outcome }: Conclusion): Promise<NonNullable<Conclusion["landing"]>> {
   const { workspace, run, id } = assignment;
-  run.setState("LANDING");
-  run.setActivity("landing");
   const waiver = outcome === "VERIFIED" ? {} : { unverified: true, body: ACCEPTED };
-  const options = { signal: run.signal, onActivity: run.setActivity.bind(run), ...waiver };
-  const refusal = (await landNames(workspace, [unitNameOf(id)], options)).find(isRefusal);
-  if (refusal) return { refusal: `${refusal.reason} ${refusal.hint}`, exitCode: refusal.exitCode };
-  const commit = requireWork(assignment).landed?.commit;
-  if (!commit) return { refusal: "It changes nothing on the base as that is now.", exitCode: 1 };
+  const landing = await landInRun(workspace, run, unitNameOf(id), waiver);
+  if (!landing) return { refusal: "It changes nothing on the base as that is now.", exitCode: 1 };
+  if ("refusal" in landing) return landing;
+  const { commit } = landing;
   assignment.update((task) => {
     if (task.field("landed") !== commit) recordGate(task, "land", commit);
     task.set({ landed: commit });

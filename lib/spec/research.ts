@@ -1,4 +1,3 @@
-import { paragraphs } from "../driver/prompts.ts";
 import { describeError } from "../errors.ts";
 import type { HostTool } from "../pi/tool.ts";
 import type { Desk } from "../research/desk.ts";
@@ -7,7 +6,7 @@ import { presentMaterial } from "../research/material.ts";
 import { findPackages, findUrls } from "../research/mentions.ts";
 import { remember } from "../research/run-cache.ts";
 import { type ResearchTools, researchTools } from "../research/tools.ts";
-import { clip } from "../text.ts";
+import { clip, paragraphs } from "../text.ts";
 import type { Assignment } from "./assignment.ts";
 import { type Inquiry, inquire } from "./attempts.ts";
 import { bullets, part, RESEARCH } from "./prompts.ts";

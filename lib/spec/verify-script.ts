@@ -1,5 +1,6 @@
 import { parse } from "unbash";
 import { quote } from "../config/problems.ts";
+import { quoteForShell } from "../process/shell-syntax.ts";
 import type { Conclusion } from "../store/result.ts";
 import { makeStrict } from "./strict-script.ts";
 
@@ -8,7 +9,7 @@ const NAME_THE_FAILURE = String.raw`trap "[[ \$- != *e* ]] || echo VERIFY failed
 
 /** The VERIFY block as one check: a shell command that runs it whole under `bash -e`. */
 export function verifyCommand(script: string): string {
-  return `bash -e -c '${`${NAME_THE_FAILURE}; ${makeStrict(script)}`.replaceAll("'", "'\\''")}'`;
+  return `bash -e -c ${quoteForShell(`${NAME_THE_FAILURE}; ${makeStrict(script)}`)}`;
 }
 
 /** A result for people: where it quotes the command of `verifyCommand`, it says VERIFY instead. */

@@ -1,9 +1,10 @@
 import type { Settings } from "../config/setting-table.ts";
 import { continueUnit } from "../driver/continue.ts";
-import { lockUnlessLive, performOrders, type RunOptions, stillRunning, withRun } from "../driver/run-unit.ts";
+import { performOrders, type RunOptions, stillRunning, withRun } from "../driver/run-unit.ts";
 import { UserError } from "../errors.ts";
 import { setRef } from "../git/refs.ts";
 import type { RunResult } from "../store/result.ts";
+import { lockUnlessLive } from "../store/unit-lock.ts";
 import { requireUnit, saveUnit } from "../store/units.ts";
 import { retireUnit } from "../worktree/unit-worktree.ts";
 import type { Assignment } from "./assignment.ts";

@@ -106,6 +106,15 @@ const MOST_LISTED = 20;
 const MOST_EXPLAINED = 3;
 const DETAIL_CHARACTERS = 500;
 
+/** The sum of each count. Of no usages, all zero. */
+export function totalUsage(usages: Usage[]): Usage {
+  const total = { turns: 0, tools: 0, rounds: 0, tokens: 0, cost: 0 };
+  for (const key of Object.keys(total) as (keyof typeof total)[]) {
+    for (const usage of usages) total[key] += usage[key];
+  }
+  return total;
+}
+
 export function exitCodeOf({ outcome, landing }: Conclusion): number {
   return landing && "refusal" in landing ? landing.exitCode : (EXIT_CODES[outcome] ?? 1);
 }

@@ -53,10 +53,11 @@ export function earlierRunsFolder(workspace: Workspace, name: string): string {
   return join(unitFolder(workspace, name), "runs");
 }
 
-export function earlierResults(workspace: Workspace, name: string): RunResult[] {
+/** Oldest first. `since` is when a unit or job was made, as the name may have been another's before. */
+export function earlierResults(workspace: Workspace, name: string, since = 0): RunResult[] {
   const folder = earlierRunsFolder(workspace, name);
   const results = listFolder(folder).flatMap((run) => readRecord<RunResult>(join(folder, run, FILES.result)) ?? []);
-  return results.sort((a, b) => a.run - b.run);
+  return results.filter(({ endedAt }) => endedAt >= since).sort((a, b) => a.run - b.run);
 }
 
 /** The commit that passed the gate in the current run. */

@@ -5,7 +5,7 @@ import type { Lock } from "../process/lock.ts";
 import { type Mark, newMark } from "../process/marks.ts";
 import { type EventLog, type OwnEvent, openEventLog } from "./events.ts";
 import { listFolder, replaceFile, writeRecord } from "./files.ts";
-import type { Activity, Conclusion, Outcome, RunResult, Usage } from "./result.ts";
+import { type Activity, type Conclusion, type Outcome, type RunResult, totalUsage } from "./result.ts";
 import { earlierRunsFolder, type Progress, type RunFiles, runFiles, writeResult } from "./run-files.ts";
 import { recordDeath } from "./run-status.ts";
 import { noteActivity } from "./timeline.ts";
@@ -35,7 +35,7 @@ export class Run {
   readonly files: RunFiles;
   readonly number: number;
   readonly mark: Mark = newMark();
-  readonly usage: Usage = { turns: 0, tools: 0, rounds: 0, tokens: 0, cost: 0 };
+  readonly usage = totalUsage([]);
   /** Told of each of gaffer's own events. */
   listener?: (event: OwnEvent) => void;
 
@@ -124,6 +124,14 @@ export class Run {
   warn(text: string): void {
     this.#warnings.push(text);
     this.emit({ type: "gaffer_note", text, warning: true });
+  }
+
+  /** Takes an event of another run, which works for this one, as its own. */
+  repeat(event: OwnEvent): void {
+    if (event.type === "gaffer_state") this.setState(event.state);
+    else if (event.type === "gaffer_activity") this.setActivity(event.activity);
+    else if (event.type === "gaffer_note" && event.warning) this.warn(event.text);
+    else this.emit(event);
   }
 
   emit(event: OwnEvent): void {

@@ -1,3 +1,4 @@
+import { hasChecks } from "../config/settings.ts";
 import type { Activity, RunResult } from "./result.ts";
 import { earlierResults, listRunNames, runFiles } from "./run-files.ts";
 import { readResult } from "./run-status.ts";
@@ -19,20 +20,19 @@ export interface Statistics {
 const TELLING = ["VERIFIED", "VERIFY-FAILED", "CAPPED", "BLOCKED"];
 
 export function gatherStatistics(workspace: Workspace): Statistics {
-  const resultsOf = (name: string): RunResult[] =>
-    [...earlierResults(workspace, name), readResult(runFiles(workspace, name)) ?? []].flat();
-  const units = listUnits(workspace).map((unit) => ({
-    unit,
-    // The name may have been another unit's before.
-    results: resultsOf(unit.name).filter(({ endedAt }) => endedAt >= unit.createdAt),
-  }));
+  const resultsOf = (name: string, since?: number): RunResult[] =>
+    [...earlierResults(workspace, name, since), readResult(runFiles(workspace, name)) ?? []].flat();
+  const units = listUnits(workspace).map((unit) => ({ unit, results: resultsOf(unit.name, unit.createdAt) }));
   const unitNames = new Set(units.map(({ unit }) => unit.name));
   const others = listRunNames(workspace).filter((name) => !unitNames.has(name));
-  const results = [...units.flatMap((entry) => entry.results), ...others.flatMap(resultsOf).flatMap(ownShare)];
+  const results = [
+    ...units.flatMap((entry) => entry.results),
+    ...others.flatMap((name) => resultsOf(name)).flatMap(ownShare),
+  ];
   const sum = (figure: (result: RunResult) => number): number =>
     results.reduce((total, result) => total + figure(result), 0);
 
-  const gated = units.filter(({ unit: { settings } }) => settings.verify.length + settings.mustPass.length > 0);
+  const gated = units.filter(({ unit }) => hasChecks(unit.settings));
   const firstRuns = gated.flatMap((entry) => entry.results.find(({ outcome }) => TELLING.includes(outcome)) ?? []);
   const byModel = Map.groupBy(firstRuns, ({ usage }) => usage.firstModel ?? usage.model ?? "(exact edits)");
   const activities = new Set(results.flatMap(({ time }) => Object.keys(time) as Activity[]));

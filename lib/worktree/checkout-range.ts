@@ -1,7 +1,7 @@
 import { UserError } from "../errors.ts";
 import { commitTree } from "../git/commits.ts";
-import { git, tryGit } from "../git/git.ts";
-import { defaultBranch, findCommit, treeOf, USUAL_DEFAULTS } from "../git/refs.ts";
+import { git } from "../git/git.ts";
+import { defaultBranch, findCommit, mergeBase, treeOf, USUAL_DEFAULTS } from "../git/refs.ts";
 import { snapshotTree } from "./work.ts";
 
 /** Where GitHub Actions and GitLab CI name the branch that a pull request is for. */
@@ -43,8 +43,8 @@ export async function findForkPoint(cwd: string, commit: string, wanted?: string
   for (const name of names) {
     const tip = await findCommit(cwd, name);
     if (!tip) continue;
-    const fork = await tryGit(cwd, ["merge-base", tip, commit]);
-    if (fork.exit === 0) return fork.stdout.trim();
+    const fork = await mergeBase(cwd, tip, commit);
+    if (fork) return fork;
     throw new UserError(`This commit shares no history with ${name}.`, await hintFor(cwd));
   }
   throw new UserError(`There is no ${wanted ? `base ${wanted}` : "base branch"} to compare with.`, await hintFor(cwd));

@@ -43,7 +43,7 @@ test("a context file comes once, and never from outside the project", () => {
 function crew(fields, files) {
   const { root, poll } = project({ gate: "review-after", gate_reason: "Risky.", ...fields }, files);
   const { task, settings } = poll().claim;
-  const { worker, gate } = chooseCrew(task, root, settings, { home: scratchFiles() });
+  const { worker, gate } = chooseCrew(task, root, settings, { home: scratchFiles(), piAgent: scratchFiles() });
   return [worker.name, gate?.name];
 }
 

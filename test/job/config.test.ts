@@ -35,8 +35,8 @@ test("tables merge by entry, and the rest is replaced by the nearer layer", asyn
 });
 
 test("a faulty config file is named, also under another pi folder", async () => {
-  const piAgentDir = scratchFiles({ "pinata.json": { Limits: {} } });
-  expect((await refusal({ tasks: [scout("a")] }, {}, { piAgentDir })).message).toContain(`${piAgentDir}/pinata.json`);
+  const piAgent = scratchFiles({ "pinata.json": { Limits: {} } });
+  expect((await refusal({ tasks: [scout("a")] }, {}, { piAgent })).message).toContain(`${piAgent}/pinata.json`);
 });
 
 const session = { model: "session/m", thinking: "off" };

@@ -28,7 +28,12 @@ export const jobOf = (tasks, fields) => ({ approval: "Go ahead.", tasks, ...fiel
 export function read(job, files = {}, options = {}) {
   const folder = scratchFiles({ "job.json": job, ...files });
   execFileSync("git", ["init", "--quiet", folder], { env: { PATH: process.env.PATH, HOME: folder } });
-  return readJob("job.json", { home: `${folder}/home`, currentDir: folder, ...options });
+  return readJob("job.json", {
+    home: `${folder}/home`,
+    piAgent: `${folder}/home/.pi/agent`,
+    currentDir: folder,
+    ...options,
+  });
 }
 
 /** The error of a job that must be refused. */

@@ -33,7 +33,7 @@ test("the repository comes from the flag, then from the file's own place, then f
     "bare.json": { tasks },
   });
   const from = (file, options) =>
-    readJob(`${folder}/${file}`, { home: folder, currentDir: `${folder}/one/src`, ...options });
+    readJob(`${folder}/${file}`, { home: folder, piAgent: folder, currentDir: `${folder}/one/src`, ...options });
   expect(await from("jobs/My Job.v2.json")).toMatchObject({ name: "my-job-v2", repository: `${folder}/two` });
   expect((await from("jobs/My Job.v2.json", { cwd: ".." })).repository).toBe(`${folder}/one`);
   expect((await from("bare.json")).repository).toBe(`${folder}/one`);
@@ -77,7 +77,7 @@ test.each([
       const places = placesIn(written);
       const [parent, key] = places[choice % places.length];
       parent[key] = value;
-      const options = { home: folder, currentDir: folder };
+      const options = { home: folder, piAgent: folder, currentDir: folder };
       const job = await Promise.try(reader, JSON.parse(JSON.stringify(written)), `${folder}/job.json`, options).catch(
         (error) => error,
       );

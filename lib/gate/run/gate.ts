@@ -6,6 +6,7 @@ import { treeOf } from "../../git/refs.ts";
 import { commitReader } from "../../git/repository.ts";
 import { cacheFolder, isFresh } from "../../store/cache.ts";
 import { keyOf, readRecord, writeRecord } from "../../store/files.ts";
+import type { StrictCheck } from "../../store/units.ts";
 import { SetupError } from "../../worktree/set-up.ts";
 import { parseChange } from "../change.ts";
 import { harmlessEdits } from "../harmless-edits.ts";
@@ -18,6 +19,7 @@ import type { Check, CheckPlan, CheckRun, GateSite } from "./check-run.ts";
 import { judgeCheck } from "./judge-check.ts";
 import { planBothSides } from "./plans.ts";
 import { ScratchTree } from "./scratch-tree.ts";
+import { asMustPass, runStrictChecks, standsForStrictChecks } from "./strict-checks.ts";
 import { combine, failed, type GateVerdict, ownFailure } from "./verdict.ts";
 
 export interface JudgeOptions {
@@ -39,16 +41,23 @@ export class Gate implements AsyncDisposable {
   constructor(
     site: GateSite,
     readonly baseCommit: string,
+    /** Run last, unless another check has failed. */
+    private readonly strictChecks: StrictCheck[] = [],
   ) {
     const { verify, mustPass } = site.settings;
     this.#site = { ...site, signal: AbortSignal.any([site.signal, this.#closing.signal]) };
     this.#tree = new ScratchTree(this.#site);
-    const commands = new Set([...verify, ...mustPass]);
+    // The settings hold the strict checks too, as one command, for the landing.
+    const commands = new Set([
+      ...verify,
+      ...mustPass.filter((command) => strictChecks.length === 0 || !standsForStrictChecks(command)),
+    ]);
     this.#checks = [...commands].map((command) => ({ command, mustPass: mustPass.includes(command) }));
   }
 
   /** Does all that needs no commit yet, while the worker thinks. It rejects if the base cannot be checked at all. */
   async warmUp(whenIdle: Promise<void> = Promise.resolve()): Promise<void> {
+    if (this.#checks.length === 0) return;
     const readBase = commitReader(this.#site.workspace.root, this.baseCommit);
     const plans = this.#checks.map((check) => ({ check, plan: planBothSides(check, [], readBase).base }));
     const baselines = plans
@@ -76,7 +85,7 @@ export class Gate implements AsyncDisposable {
     const weakened = [
       ...findWeakenedTests(change, allow),
       ...findCheckEdits({
-        commands: this.#checks.map(({ command }) => command),
+        commands: [...this.#checks.map(({ command }) => command), ...asMustPass(this.strictChecks)],
         changedPaths: touchedPaths(files).filter((path) => !harmless.has(path)),
         readBase: commitReader(root, this.baseCommit),
         readHead,
@@ -108,6 +117,9 @@ export class Gate implements AsyncDisposable {
         await baseline;
         return failed("The set-up fails with this change.", [ownFailure("The set-up fails", error.message)]);
       }
+    }
+    if (this.strictChecks.length > 0 && combine(verdicts).verdict !== "fail") {
+      verdicts.push((await runStrictChecks(site, commit, this.strictChecks, transcript)).verdict);
     }
     return combine(verdicts);
   }

@@ -1,9 +1,9 @@
 import { readdirSync, statSync } from "node:fs";
 import { extname, join, parse } from "node:path";
-import { printable, quote } from "../../config/problems.ts";
+import { quote } from "../../config/problems.ts";
 import { readTextFile } from "../../config/text-file.ts";
 import { describeError } from "../../errors.ts";
-import { piAgentDir, REFERENCES } from "../folders.ts";
+import { REFERENCES } from "../folders.ts";
 import type { Agent, Folders } from "../types.ts";
 import { type Definition, readHandoffProfile, readPinataAgent, readSquadAgent } from "./definitions.ts";
 
@@ -40,9 +40,9 @@ const FORMATS = {
  */
 export function loadAgents(folders: Folders, family: Family = "pinata", profilesDir = ".pi/agents"): Catalog {
   const shelves: Shelf[] = [
-    { family: "handoff", origin: "personal", folder: join(piAgentDir(folders), "agents") },
+    { family: "handoff", origin: "personal", folder: join(folders.piAgent, "agents") },
     { family: "squad", origin: "personal", folder: join(folders.home, ".pi/squad/agents") },
-    { family: "pinata", origin: "personal", folder: join(piAgentDir(folders), "pinata/agents") },
+    { family: "pinata", origin: "personal", folder: join(folders.piAgent, "pinata/agents") },
     { family: "handoff", origin: "repository", folder: join(folders.repository, profilesDir) },
     { family: "squad", origin: "repository", folder: join(folders.repository, ".pi/squad/agents") },
     { family: "pinata", origin: "repository", folder: join(folders.repository, ".pi/pinata/agents") },
@@ -58,16 +58,6 @@ export function loadAgents(folders: Folders, family: Family = "pinata", profiles
     else catalog.agents.set(name, found);
   }
   return catalog;
-}
-
-/** A table of the agents by name, then the definitions that cannot be used. */
-export function renderAgents({ agents, unusable }: Catalog): string {
-  const width = Math.max(...[...agents.keys()].map((name) => name.length));
-  const rows = [...agents.values()]
-    .sort((a, b) => a.name.localeCompare(b.name))
-    .map(({ name, kind, origin, description }) => [name.padEnd(width), kind.padEnd(8), origin.padEnd(10), description]);
-  const faults = [...unusable].map(([name, reason]) => [`${name} cannot be used: ${reason}`]);
-  return [...rows, ...faults].map((cells) => printable(cells.join("  ")).trimEnd()).join("\n");
 }
 
 /** By name, each agent in one folder, or the reason that it cannot be used. */

@@ -17,7 +17,7 @@ export interface ReadOptions extends UserFolders {
 export function locate(path: string, options: ReadOptions, cwdInFile?: string) {
   const chosen = options.cwd ?? (cwdInFile ? resolve(dirname(path), cwdInFile) : ".");
   const repository = checkoutRoot(resolve(options.currentDir, chosen));
-  const folders: Folders = { home: options.home, piAgentDir: options.piAgentDir, repository };
+  const folders: Folders = { home: options.home, piAgent: options.piAgent, repository };
   // Only a warning, so that a template can be checked before it is filled in.
   const warnings: Problem[] = existsSync(repository)
     ? []

@@ -2,8 +2,9 @@ import { isUtf8 } from "node:buffer";
 import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../../config/json-file.ts";
-import { type Problem, printable, quote, tryParse } from "../../config/problems.ts";
+import { type Problem, quote, tryParse } from "../../config/problems.ts";
 import { UserError } from "../../errors.ts";
+import { oneLine } from "../../text.ts";
 import { type Catalog, loadAgents } from "../agents/catalog.ts";
 import { sum } from "../bounds.ts";
 import { modelNameSchema, thinkingSchema } from "../models.ts";
@@ -167,5 +168,5 @@ function* referenceProblems({ tasks, agents, artifacts }: WrittenSpec, catalog: 
 }
 
 function malformed({ field, message, fix }: Problem): SpecError {
-  return new SpecError("SPEC_MALFORMED", printable(`${field || "spec"}: ${message}`), printable(fix));
+  return new SpecError("SPEC_MALFORMED", oneLine(`${field || "spec"}: ${message}`), oneLine(fix));
 }

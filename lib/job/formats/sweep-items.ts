@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type Problem, quote } from "../../config/problems.ts";
 import { gitList } from "../../git/git.ts";
+import { foldersOf } from "../../worktree/paths.ts";
 import type { Task } from "../types.ts";
 
 /** Each sweep's items, by the id of its task. A glob sees the files that git tracks or would add, and no ignored ones. */
@@ -41,8 +42,4 @@ function matches(pattern: string, files: string[]): string[] {
   const glob = new Bun.Glob(pattern.replace(/^\.\/|\/$/g, ""));
   const candidates = pattern.endsWith("/") ? [...new Set(files.flatMap(foldersOf))] : files;
   return candidates.filter((path) => glob.match(path)).sort();
-}
-
-function foldersOf(file: string): string[] {
-  return [...file.matchAll(/\//g)].map((slash) => file.slice(0, slash.index));
 }

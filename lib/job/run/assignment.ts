@@ -1,5 +1,5 @@
 import type { Settings } from "../../config/setting-table.ts";
-import { asMustPass } from "../../driver/strict-checks.ts";
+import { asMustPass } from "../../gate/run/strict-checks.ts";
 import type { HostTool } from "../../pi/tool.ts";
 import { findUrls } from "../../research/mentions.ts";
 import { jobFile } from "../../store/jobs.ts";

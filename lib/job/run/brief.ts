@@ -1,7 +1,7 @@
-import { paragraphs } from "../../driver/prompts.ts";
 import { diffstat, patchBetween } from "../../git/commits.ts";
 import type { TaskRecord } from "../../store/jobs.ts";
 import { describeFinding, type WorkerReport } from "../../store/result.ts";
+import { paragraphs, shareOut } from "../../text.ts";
 import type { Spec, Task } from "../types.ts";
 import { checksOf } from "./assignment.ts";
 import type { Attachments } from "./attachments.ts";
@@ -53,14 +53,12 @@ export function repairPrompt(judge: Task, { summary, findings = [] }: WorkerRepo
 
 function resultsFor(ledger: Ledger, { after }: Task, attachments: Attachments): string | undefined {
   if (after.length === 0) return undefined;
-  const results = after.map((id) => ({ id, text: describeResult(ledger.graph.task(id), ledger.record(id)) }));
-  // Shortest first, so that what each leaves of its share goes to the longer ones.
-  let room = RESULTS_CHARACTERS;
-  for (const [index, result] of results.toSorted((a, b) => a.text.length - b.text.length).entries()) {
-    result.text = attachments.fit(`result of ${result.id}`, result.text, Math.max(0, room) / (after.length - index));
-    room -= result.text.length;
-  }
-  const sections = results.map(({ id, text }) => `<result task="${id}">\n${text}\n</result>`);
+  const parts = after.map((id) => {
+    const text = describeResult(ledger.graph.task(id), ledger.record(id));
+    return { size: text.length, fit: (characters: number) => attachments.fit(`result of ${id}`, text, characters) };
+  });
+  const results = shareOut(RESULTS_CHARACTERS, parts, ({ length }) => length);
+  const sections = after.map((id, index) => `<result task="${id}">\n${results[index]}\n</result>`);
   return ["The tasks before yours reported this:", ...sections].join("\n");
 }
 

@@ -1,19 +1,18 @@
 import { formatDuration } from "../../config/setting-kinds.ts";
 import { readRecord } from "../../store/files.ts";
-import type { Usage } from "../../store/result.ts";
+import { totalUsage, type Usage } from "../../store/result.ts";
 import { Ending, type Run } from "../../store/run.ts";
 import { earlierResults, type Progress, runFiles } from "../../store/run-files.ts";
 import type { Workspace } from "../../store/workspace.ts";
 import type { Plan } from "./plan.ts";
 
 const POLL_MS = 250;
-const COUNTS = ["turns", "tools", "rounds", "tokens", "cost"] as const;
 
 /** Adds up what a job's units use, and ends the job's run when its time or its money is spent. */
 export class Budget implements Disposable {
   readonly #limit: number;
   readonly #spentEarlier: number;
-  readonly #ended: Usage = { turns: 0, tools: 0, rounds: 0, tokens: 0, cost: 0 };
+  #ended = totalUsage([]);
   /** When each live unit was started. */
   readonly #live = new Map<string, number>();
   readonly #timers: Timer[];
@@ -25,9 +24,8 @@ export class Budget implements Disposable {
     { job, flags, createdAt }: Plan,
   ) {
     const { costUsd, jobMs } = job.config.limits;
-    const earlier = earlierResults(workspace, job.name).filter(({ endedAt }) => endedAt >= createdAt);
     this.#limit = flags.maxCost ?? costUsd ?? Number.POSITIVE_INFINITY;
-    this.#spentEarlier = earlier.reduce((sum, { usage }) => sum + usage.cost, 0);
+    this.#spentEarlier = totalUsage(earlierResults(workspace, job.name, createdAt).map(({ usage }) => usage)).cost;
 
     const allowedMs = flags.timeout ?? jobMs;
     const leftMs = Math.min(allowedMs, (job.deadlineAt ?? Number.POSITIVE_INFINITY) - Date.now());
@@ -55,7 +53,7 @@ export class Budget implements Disposable {
     this.#live.set(unit, Date.now());
     try {
       const result = await start();
-      for (const key of COUNTS) this.#ended[key] += result.usage[key];
+      this.#ended = totalUsage([this.#ended, result.usage]);
       return result;
     } finally {
       this.#live.delete(unit);
@@ -81,8 +79,7 @@ export class Budget implements Disposable {
   }
 
   #tally(): void {
-    const usages = [this.#ended, ...this.#progress().map(({ usage }) => usage)];
-    for (const key of COUNTS) this.run.usage[key] = usages.reduce((sum, usage) => sum + usage[key], 0);
+    Object.assign(this.run.usage, totalUsage([this.#ended, ...this.#progress().map(({ usage }) => usage)]));
     this.run.saveProgress();
   }
 

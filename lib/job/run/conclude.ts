@@ -1,6 +1,6 @@
-import { runStrictChecks } from "../../driver/strict-checks.ts";
-import { listOf } from "../../land/landing.ts";
+import { runStrictChecks } from "../../gate/run/strict-checks.ts";
 import type { Conclusion } from "../../store/result.ts";
+import { listOf } from "../../text.ts";
 import type { Task } from "../types.ts";
 import { jobSettings } from "./assignment.ts";
 import type { Ledger } from "./ledger.ts";

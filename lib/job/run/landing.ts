@@ -1,11 +1,19 @@
-import { lockUnlessLive } from "../../driver/run-unit.ts";
 import { readTerms } from "../../land/candidate.ts";
 import { landUnits } from "../../land/land.ts";
-import { type Landing, type LandOptions, listOf, refusal } from "../../land/landing.ts";
+import { isRefusal, type Landing, type LandOptions, refusal } from "../../land/landing.ts";
 import { withParents } from "../../land/stack.ts";
 import { readJobGraph, readJobRecord, readTaskRecord, type TaskRecord } from "../../store/jobs.ts";
+import type { Conclusion } from "../../store/result.ts";
+import type { Run } from "../../store/run.ts";
+import { lockUnlessLive } from "../../store/unit-lock.ts";
 import { readUnit } from "../../store/units.ts";
 import type { Workspace } from "../../store/workspace.ts";
+import { listOf } from "../../text.ts";
+
+interface NameOptions extends LandOptions {
+  /** A job whose lock the caller holds. */
+  ownJob?: string;
+}
 
 /** What was asked to land: a job with its writers, or one unit. */
 interface Wish {
@@ -21,11 +29,7 @@ interface Wish {
  * `landUnits` for names that may be jobs, their tasks, or units that are stacked on those. A job lands whole or not at
  * all, and any work of a job only after the job's integrated checks.
  */
-export async function landNames(
-  workspace: Workspace,
-  names: string[],
-  options: LandOptions & { /** A job whose lock the caller holds. */ ownJob?: string },
-): Promise<Landing[]> {
+export async function landNames(workspace: Workspace, names: string[], options: NameOptions): Promise<Landing[]> {
   const wishes = [...new Set(names)].map((name) => wishFor(workspace, name));
   if (wishes.every(({ isJob, jobs }) => !isJob && jobs.length === 0)) return landUnits(workspace, names, options);
 
@@ -43,12 +47,38 @@ export async function landNames(
     if (answer) landings.push(answer);
     else cleared.push(wish);
   }
-  if (options.squash && landings.some((landing) => "reason" in landing)) return landings;
+  if (options.squash && landings.some(isRefusal)) return landings;
   const isOneCommit = options.squash || options.subject || options.body;
   for (const group of Map.groupBy(cleared, ({ jobs }) => (isOneCommit ? "" : jobs.join())).values()) {
     landings.push(...(await landTogether(workspace, group, options)));
   }
   return landings;
+}
+
+/** Lands a unit or a job as the last step of a run, and answers as its result does. Undefined if nothing changed. */
+export async function landInRun(
+  workspace: Workspace,
+  run: Run,
+  name: string,
+  options: Partial<NameOptions>,
+): Promise<Conclusion["landing"]> {
+  run.setState("LANDING");
+  run.setActivity("landing");
+  const landings = await landNames(workspace, [name], {
+    signal: run.signal,
+    onActivity: run.setActivity.bind(run),
+    ...options,
+  });
+  const refused = landings.find(isRefusal);
+  if (refused) {
+    const { unit, reason, hint, exitCode } = refused;
+    return { refusal: `${unit === name ? "" : `${unit}: `}${reason} ${hint}`, exitCode };
+  }
+  // Some of a job's units may have landed earlier, so the last in order need not be the newest.
+  const units = readUnit(workspace, name) ? [name] : landings.map(({ unit }) => unit);
+  const landed = units.flatMap((unit) => readUnit(workspace, unit)?.landed ?? []);
+  const commit = landed.toSorted((a, b) => a.at - b.at).at(-1)?.commit;
+  return commit ? { commit } : undefined;
 }
 
 /** For `land --all`, a job's unit stands for the whole job. */

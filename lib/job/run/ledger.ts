@@ -1,4 +1,4 @@
-import { asMustPass } from "../../driver/strict-checks.ts";
+import { asMustPass } from "../../gate/run/strict-checks.ts";
 import {
   type LandingTerms,
   readTaskRecord,

@@ -1,21 +1,20 @@
 import { describeProblem } from "../../config/problems.ts";
 import type { Settings } from "../../config/setting-table.ts";
 import { settingsFromVariables } from "../../config/settings.ts";
-import { lockUnlessLive, type RunOptions, stillRunning, withRun } from "../../driver/run-unit.ts";
+import { type RunOptions, stillRunning, withRun } from "../../driver/run-unit.ts";
 import { UserError } from "../../errors.ts";
-import { isRefusal } from "../../land/landing.ts";
 import type { OwnEvent } from "../../store/events.ts";
 import { readJobRecord } from "../../store/jobs.ts";
 import type { Conclusion, RunResult } from "../../store/result.ts";
 import { conclusionOf, Ending, type Run } from "../../store/run.ts";
-import { readUnit } from "../../store/units.ts";
+import { lockUnlessLive } from "../../store/unit-lock.ts";
 import type { Workspace } from "../../store/workspace.ts";
 import { artifactDrift } from "../formats/pinned-file.ts";
 import type { Job } from "../types.ts";
 import { Budget } from "./budget.ts";
 import { concludeJob, type JobConclusion, type JobStatus } from "./conclude.ts";
 import { copyContext } from "./context.ts";
-import { landNames } from "./landing.ts";
+import { landInRun } from "./landing.ts";
 import { Ledger } from "./ledger.ts";
 import { listenToUnits, narrateTasks, type Standing } from "./narration.ts";
 import { checkRunnable, createPlan } from "./open.ts";
@@ -124,7 +123,13 @@ async function drive(
 
     const conclusion = await work(crew);
     if (!options.land || conclusion.status !== "succeeded") return conclusion;
-    return await land(crew, conclusion);
+    const landing = await landInRun(ledger.workspace, run, run.name, { ownJob: run.name });
+    return {
+      ...conclusion,
+      status: landing && "refusal" in landing ? "failed" : "succeeded",
+      hint: undefined,
+      landing,
+    };
   } catch (error) {
     const reason = run.signal.aborted ? run.signal.reason : error;
     const { hint = `gaffer run ${run.name} --resume`, ...conclusion } = conclusionOf(reason);
@@ -148,19 +153,4 @@ async function work(crew: Crew): Promise<JobConclusion> {
       scheduler.separate(error);
     }
   }
-}
-
-async function land({ ledger, run }: Crew, conclusion: JobConclusion): Promise<JobConclusion> {
-  run.setState("LANDING");
-  const options = { signal: run.signal, ownJob: run.name, onActivity: run.setActivity.bind(run) };
-  const landings = await landNames(ledger.workspace, [run.name], options);
-  const refusal = landings.find(isRefusal);
-  if (refusal) {
-    const landing = { refusal: `${refusal.unit}: ${refusal.reason} ${refusal.hint}`, exitCode: refusal.exitCode };
-    return { ...conclusion, status: "failed", hint: undefined, landing };
-  }
-  // Some may have landed earlier, so the last in order need not be the newest.
-  const landed = landings.flatMap(({ unit }) => readUnit(ledger.workspace, unit)?.landed ?? []);
-  const commit = landed.toSorted((a, b) => a.at - b.at).at(-1)?.commit;
-  return { ...conclusion, hint: undefined, landing: commit ? { commit } : undefined };
 }

@@ -1,8 +1,7 @@
 import { findStartPoint, type StartPoint } from "../../driver/start-point.ts";
 import { UserError } from "../../errors.ts";
 import { applyChange, changedFiles, commitTree, touchedPaths } from "../../git/commits.ts";
-import { tryGit } from "../../git/git.ts";
-import { findCommit } from "../../git/refs.ts";
+import { currentBranch, findCommit } from "../../git/refs.ts";
 import type { Workspace } from "../../store/workspace.ts";
 import { snapshotCheckout } from "../../worktree/checkout-range.ts";
 import type { Job, Task } from "../types.ts";
@@ -29,11 +28,11 @@ export class Collision extends UserError {
 /** What `base` names, or else the job's checkout as it stands. */
 export async function findJobStart(workspace: Workspace, job: Job, base?: string): Promise<StartPoint> {
   const { repository, config } = job;
-  const branch = (await tryGit(repository, ["symbolic-ref", "--quiet", "HEAD"])).stdout.trim();
+  const branch = await currentBranch(repository);
   const head = await findCommit(repository, "HEAD");
   if (!head) throw new UserError(`${repository} has no commit.`, "Make a first commit.");
-  const start = await findStartPoint(workspace, base || branch.replace("refs/heads/", "") || head);
-  const isTheCheckout = start.baseCommit === head && (!branch || branch === `refs/heads/${start.base}`);
+  const start = await findStartPoint(workspace, base || branch || head);
+  const isTheCheckout = start.baseCommit === head && (!branch || branch === start.base);
   return config.includeUncommitted && isTheCheckout
     ? { ...start, baseCommit: await snapshotCheckout(repository) }
     : start;

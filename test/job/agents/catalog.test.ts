@@ -1,11 +1,12 @@
 import { expect, test } from "bun:test";
-import { loadAgents, renderAgents } from "../../../lib/job/agents/catalog.ts";
+import { renderAgents } from "../../../lib/cli/agent-list.ts";
+import { loadAgents } from "../../../lib/job/agents/catalog.ts";
 import { pinataAgent } from "../jobs.ts";
 import { scratchFiles } from "../scratch.ts";
 
 function load(files, family) {
   const folder = scratchFiles(files);
-  return loadAgents({ home: `${folder}/home`, repository: folder }, family);
+  return loadAgents({ home: `${folder}/home`, piAgent: `${folder}/home/.pi/agent`, repository: folder }, family);
 }
 const namesOf = ({ agents }, kind) =>
   [...agents.values()].filter((agent) => agent.kind === kind).map((agent) => agent.name);
@@ -89,6 +90,6 @@ test("the listing has a line for each agent, without terminal escapes", () => {
     }),
   ).split("\n");
   expect(listing).toHaveLength(16);
-  expect(listing[0]).toBe("a           writer    repository   [2JHi");
+  expect(listing[0]).toBe("a           writer    repository  Hi");
   expect(listing[15]).toStartWith("z cannot be used: ");
 });

@@ -56,7 +56,7 @@ test("the hash is checked before the content", async () => {
 test("a missing or linked spec is unstable", async () => {
   const folder = scratchFiles({ "real.json": text });
   symlinkSync("real.json", `${folder}/link.json`);
-  const options = { home: folder, currentDir: folder };
+  const options = { home: folder, piAgent: folder, currentDir: folder };
   await expect(readJob("link.json", options)).rejects.toThrow("SPEC_UNSTABLE: ");
   await expect(readJob("none.json", { ...options, sha256: sha256(text) })).rejects.toThrow("SPEC_UNSTABLE: ");
 });

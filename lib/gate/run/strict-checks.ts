@@ -1,15 +1,16 @@
 import { appendFileSync, rmSync } from "node:fs";
-import { formatDuration } from "../config/setting-kinds.ts";
-import { admitCheck, type GateSite } from "../gate/run/check-run.ts";
-import { ScratchTree } from "../gate/run/scratch-tree.ts";
-import { combine, failed, type GateVerdict, ownFailure } from "../gate/run/verdict.ts";
-import { logTail, runScript } from "../process/run-script.ts";
-import { quoteForShell } from "../process/shell-syntax.ts";
-import { noteCoresUsed } from "../store/cache.ts";
-import type { StrictCheck } from "../store/units.ts";
-import { openSandbox, type Sandbox } from "../worktree/sandbox.ts";
-import { SetupError } from "../worktree/set-up.ts";
-import { alteredFiles, untrackedFiles } from "../worktree/work.ts";
+import { formatDuration } from "../../config/setting-kinds.ts";
+import { logTail, runScript } from "../../process/run-script.ts";
+import { quoteForShell } from "../../process/shell-syntax.ts";
+import { noteCoresUsed } from "../../store/cache.ts";
+import type { StrictCheck } from "../../store/units.ts";
+import { listOf } from "../../text.ts";
+import { openSandbox, type Sandbox } from "../../worktree/sandbox.ts";
+import { SetupError } from "../../worktree/set-up.ts";
+import { alteredFiles, untrackedFiles } from "../../worktree/work.ts";
+import { admitCheck, type GateSite } from "./check-run.ts";
+import { ScratchTree } from "./scratch-tree.ts";
+import { combine, failed, type GateVerdict, ownFailure } from "./verdict.ts";
 
 export interface StrictRun {
   verdict: GateVerdict;
@@ -46,7 +47,7 @@ export async function runStrictChecks(
     const command = commandOf(check);
     const { output, fault: exitFault } = await runOne(site, worktree, check);
     const changed = (await strayFiles(worktree)).filter((path) => !bySetup.has(path));
-    const fault = exitFault ?? (changed.length > 0 ? `changed ${changed.slice(0, 10).join(", ")}` : undefined);
+    const fault = exitFault ?? (changed.length > 0 ? `changed ${listOf(changed)}` : undefined);
     const entry = `$ ${command}\n${output}[${fault ?? "passed"}]\n\n`;
     transcript += entry;
     if (logPath) appendFileSync(logPath, entry);

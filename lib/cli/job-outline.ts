@@ -1,20 +1,18 @@
-import { printable } from "../config/problems.ts";
-import { TaskGraph } from "./graph.ts";
-import type { Job, ReviewTarget, Task } from "./types.ts";
+import { TaskGraph } from "../job/graph.ts";
+import type { Job, ReviewTarget, Task } from "../job/types.ts";
+import { counted, listOf, oneLine } from "../text.ts";
+import { table } from "./output.ts";
 
 const MOST_LISTED = 6;
 const SHAPES = { reader: ["(", ")"], writer: ["[", "]"], reviewer: ["{{", "}}"] };
 
 /** The job for a terminal: a line for each task, led by its stage. Tasks of one stage can run side by side. */
-export function renderText(job: Job): string {
+export function renderOutline(job: Job): string {
   if (job.needsPlanner) return `${job.name}: the planner will write the tasks`;
   const graph = new TaskGraph(job.tasks);
-  const rows = graph.order.map((task) => [String(graph.stage(task.id)), task.id, task.agent, details(task)]);
-  const widths = [0, 1, 2].map((column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  const lines = rows.map((row) => printable(row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ")));
-  const size = `${job.tasks.length} ${job.tasks.length === 1 ? "task" : "tasks"}`;
-  const heading = `${job.name}: ${size}, at most ${job.config.limits.concurrency} at a time`;
-  return [heading, ...lines.map((line) => line.trimEnd())].join("\n");
+  const rows = graph.order.map((task) => [String(graph.stage(task.id)), task.id, oneLine(task.agent), details(task)]);
+  const heading = `${job.name}: ${counted(job.tasks.length, "task")}, at most ${job.config.limits.concurrency} at a time`;
+  return `${heading}\n${table(rows)}`;
 }
 
 /** The job as a Mermaid flowchart. Readers are round, writers square and reviewers six-sided; a review's arrow is dotted. */
@@ -37,10 +35,10 @@ function details({ title, after, ownership, review }: Task): string {
   const parts = [
     title,
     review && `reviews ${describeTarget(review)}`,
-    after.length > 0 && `after ${list(after)}`,
-    ownership && `owns ${list(ownership)}`,
+    after.length > 0 && `after ${listOf(after, MOST_LISTED)}`,
+    ownership && `owns ${listOf(ownership, MOST_LISTED)}`,
   ];
-  return parts.filter(Boolean).join("; ");
+  return oneLine(parts.filter(Boolean).join("; "));
 }
 
 function describeTarget(target: ReviewTarget): string {
@@ -49,11 +47,6 @@ function describeTarget(target: ReviewTarget): string {
   return target.revision === "HEAD" ? "the uncommitted work" : `the changes since ${target.revision}`;
 }
 
-function list(names: string[]): string {
-  const rest = names.length - MOST_LISTED;
-  return names.slice(0, MOST_LISTED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
-}
-
 function mermaidText(text: string): string {
-  return printable(text).replace(/[^\p{L}\p{N} ./_-]/gu, (character) => `#${character.codePointAt(0)};`);
+  return oneLine(text).replace(/[^\p{L}\p{N} ./_-]/gu, (character) => `#${character.codePointAt(0)};`);
 }

@@ -1,11 +1,11 @@
 import { expect, test } from "bun:test";
-import { renderMermaid, renderText } from "../../lib/job/render.ts";
-import { builder, jobOf, read, reviewer, scout } from "./jobs.ts";
+import { renderMermaid, renderOutline } from "../../lib/cli/job-outline.ts";
+import { builder, jobOf, read, reviewer, scout } from "../job/jobs.ts";
 
 const job = jobOf([reviewer("end", "fix"), builder("fix", { after: ["look"] }), scout("look")]);
 
 test("as text", async () => {
-  expect(renderText(await read(job)).split("\n")).toEqual([
+  expect(renderOutline(await read(job)).split("\n")).toEqual([
     "job: 3 tasks, at most 16 at a time",
     "1  look  scout",
     "2  fix   builder   after look; owns fix",
@@ -26,6 +26,6 @@ test("as Mermaid", async () => {
 
 test("a title stays text", async () => {
   const plan = await read({ goal: "g", tasks: [{ id: "a", agent: "docs", title: '"]\n<b>\u001b' }] });
-  expect(renderMermaid(plan)).toEndWith('t0["a<br>docs<br>#34;#93; #60;b#62; "]');
-  expect(renderText(plan)).toEndWith('docs  "] <b>');
+  expect(renderMermaid(plan)).toEndWith('t0["a<br>docs<br>#34;#93; #60;b#62;"]');
+  expect(renderOutline(plan)).toEndWith('docs  "] <b>');
 });
