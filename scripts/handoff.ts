@@ -47,10 +47,7 @@ export const command = defineCommand({
       loadSettings: currentSettings,
       onWatching: () => once || narrate(plain(`Watching ${root}/tasks.json. Ctrl-C stops.`)),
       onProblem: (text) => progress.note(text, true),
-      listener(unit, event) {
-        if (event.type === "gaffer_state") progress.update(`${unit} ${event.state}`);
-        if (event.type === "gaffer_note") progress.note(event.text, event.warning);
-      },
+      listener: (unit, event) => progress.tell(unit, event),
     });
 
     let last: string | undefined;

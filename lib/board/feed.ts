@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { ServerWebSocket, WebSocketHandler } from "bun";
 import { z } from "zod";
+import { MEGABYTE } from "../config/text-file.ts";
 import { isUnitName } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { Stream } from "./stream.ts";
@@ -18,7 +19,7 @@ type Socket = ServerWebSocket<Viewer>;
 
 const MOST_PAGES = 32;
 /** A page that falls further behind is cut off. It comes back by itself, and starts from the present. */
-const MOST_UNSENT_BYTES = 2 ** 20;
+const MOST_UNSENT_BYTES = MEGABYTE;
 /** A sleeping phone says no goodbye, and must not hold back its own notifications for long. */
 const SILENCE_SECONDS = 30;
 

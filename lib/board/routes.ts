@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { objectIdSchema } from "../config/schemas.ts";
 import { stopRun } from "../driver/stop.ts";
 import { answerQuestion } from "../store/questions.ts";
 import { requireUnit } from "../store/units.ts";
@@ -28,8 +29,12 @@ const TEXT = z
   .trim()
   .min(1)
   .refine((text) => !text.includes("\0"), "Remove the NUL character.");
-const TREE = z.string().regex(/^[0-9a-f]{40,64}$/);
-const PATCH = z.object({ from: TREE, to: TREE, path: z.string().min(1), oldPath: z.string().min(1) });
+const PATCH = z.object({
+  from: objectIdSchema,
+  to: objectIdSchema,
+  path: z.string().min(1),
+  oldPath: z.string().min(1),
+});
 const CONTINUATION = z.strictObject({ text: TEXT.optional(), rebase: z.boolean().optional() });
 const TASK = z.strictObject({ text: TEXT, auto: z.boolean().optional(), land: z.boolean().optional() });
 const ANSWER = z.discriminatedUnion("kind", [

@@ -24,14 +24,9 @@ export async function attendRun(
   const progress = await showProgress();
   const result = await start({
     signal: cancelOnSignals(),
-    listener(event) {
-      if (event.type === "gaffer_state") progress.update(`${name} ${event.state}`);
-      if (event.type === "gaffer_note") progress.note(event.text, event.warning);
-    },
+    listener: (event) => progress.tell(name, event),
     onStart() {
-      announceStart(
-        flags.json ? JSON.stringify({ unit: name, running: true }) : `${name} is running. Next: gaffer monitor ${name}`,
-      );
+      announceStart("unit", name, flags.json);
       // Loaded now, while the model thinks.
       if (flags.land) void import("../job/run/landing.ts");
     },

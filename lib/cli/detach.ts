@@ -40,10 +40,10 @@ export async function detach(verb: string, argv: string[]): Promise<number> {
 
 let hasAnnounced = false;
 
-/** In a detached child, prints `line` and lets the parent return. Elsewhere, and the second time, it does nothing. */
-export function announceStart(line: string): void {
+/** In a detached child, says that `name` runs and lets the parent return. Elsewhere, and the second time, it does nothing. */
+export function announceStart(kind: "unit" | "job" | "task", name: string, json?: boolean): void {
   if (!isChild || hasAnnounced) return;
   hasAnnounced = true;
-  print(line);
+  print(json ? JSON.stringify({ [kind]: name, running: true }) : `${name} is running. Next: gaffer monitor ${name}`);
   process.send?.("started", () => {}); // The parent may have been killed.
 }

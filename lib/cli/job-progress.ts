@@ -29,12 +29,12 @@ export async function showJobProgress(workspace: Workspace, name: string): Promi
     const { running = [], succeeded, total } = standing ?? {};
     const rows = running.slice(0, MOST_ROWS).map((unit) => {
       const { state = "STARTING", usage, startedAt = Date.now() } = progressOf(unit) ?? {};
-      return [`  ${unit}`, state, `${usage?.tools ?? 0} tools`, formatDuration(Date.now() - startedAt)];
+      return [unit, state, `${usage?.tools ?? 0} tools`, formatDuration(Date.now() - startedAt)];
     });
     const stage = standing && state.startsWith("RUNNING") ? `${succeeded} of ${total} succeeded` : state;
     const heading = `${name} ${stage}, ${formatCost(progressOf(name)?.usage.cost ?? 0)}`;
     const more = running.length > MOST_ROWS && `  and ${running.length - MOST_ROWS} more`;
-    progress.update([heading, table(rows), more].filter(Boolean).join("\n"));
+    progress.update([heading, table(rows, "  "), more].filter(Boolean).join("\n"));
   };
   const timer = setInterval(redraw, REFRESH_MS);
 

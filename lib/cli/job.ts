@@ -24,10 +24,7 @@ export async function attendJob(
     land: flags.land,
     listener: progress.listener,
     onProgress: progress.onProgress,
-    onStart: () =>
-      announceStart(
-        flags.json ? JSON.stringify({ job: name, running: true }) : `${name} is running. Next: gaffer monitor ${name}`,
-      ),
+    onStart: () => announceStart("job", name, flags.json),
   }).finally(progress[Symbol.dispose]);
 
   const graph = readJobGraph(workspace, name) ?? { tasks: [] };

@@ -81,14 +81,8 @@ async function attend(
   const options: TaskOptions = {
     orders,
     signal,
-    listener(event) {
-      if (event.type === "gaffer_state") progress.update(`${id} ${event.state}`);
-      if (event.type === "gaffer_note") progress.note(event.text, event.warning);
-    },
-    onStart: () =>
-      announceStart(
-        json ? JSON.stringify({ task: id, running: true }) : `${id} is running. Next: gaffer monitor ${id}`,
-      ),
+    listener: (event) => progress.tell(id, event),
+    onStart: () => announceStart("task", id, json),
     onQuestion(question, closed) {
       if (!isAtTerminal) return;
       progress[Symbol.dispose]();

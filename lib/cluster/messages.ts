@@ -1,7 +1,9 @@
 import { z } from "zod";
 import { editsSchema } from "../config/edits.ts";
+import { objectIdSchema } from "../config/schemas.ts";
 import { amount as dollars, duration, type Kind } from "../config/setting-kinds.ts";
 import { SETTING_ENTRIES, type Settings } from "../config/setting-table.ts";
+import { MEGABYTE } from "../config/text-file.ts";
 import { UserError } from "../errors.ts";
 import type { Conclusion, Outcome } from "../store/result.ts";
 import { isUnitName } from "../store/units.ts";
@@ -10,12 +12,11 @@ import { isUnitName } from "../store/units.ts";
 
 export const PROTOCOL = 1;
 /** Of one bundle, and of one conversation. The server holds them in memory. */
-export const LARGEST_PARCEL_BYTES = 64 * 2 ** 20;
+export const LARGEST_PARCEL_BYTES = 64 * MEGABYTE;
 
 const OUTCOME =
   /^(VERIFIED|SETTLED-UNVERIFIED|ERROR|EXITED\(\w+\)|TIMEOUT|STALLED|VERIFY-FAILED|INCONCLUSIVE|CAPPED|BLOCKED|CANCELLED)$/;
 
-export const commitId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 const text = z.string().optional();
 const texts = z.array(z.string());
 const amount = z.number().nonnegative();
@@ -39,7 +40,7 @@ export const orderSchema = z.object({
     /** The primary checkout at home, which a task may name. */
     root: z.string(),
     /** Where a shallow clone's history stops. */
-    shallow: z.array(commitId),
+    shallow: z.array(objectIdSchema),
     gitRemote: text,
     /** What git ignores at home besides what `.gitignore` files say. */
     ignoreRules: z.string(),
@@ -50,11 +51,11 @@ export const orderSchema = z.object({
     profile: z.looseObject({ role: z.enum(["writer", "reader", "reviewer", "thinker"]) }),
     settings,
     base: z.string(),
-    baseCommit: commitId,
+    baseCommit: objectIdSchema,
     message: text,
     conflicts: texts.optional(),
   }),
-  head: commitId,
+  head: objectIdSchema,
   orders: z.object({ prompt: text, edits: editsSchema.optional(), fresh: z.boolean().optional() }),
   /** What pi would choose at home, for a unit that names no model. */
   defaultModel: text,
@@ -115,7 +116,7 @@ export const deliverySchema = z.object({
     outcome: z.string().regex(OUTCOME) as z.ZodType<Outcome>,
     summary: z.string(),
     hint: text,
-    commit: commitId.optional(),
+    commit: objectIdSchema.optional(),
     gate: verdict.optional(),
     report: z
       .looseObject({

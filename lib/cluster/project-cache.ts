@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { objectIdSchema } from "../config/schemas.ts";
 import { UserError } from "../errors.ts";
 import { fetchCommit, storeBundle } from "../git/bundles.ts";
 import { git, tryGit } from "../git/git.ts";
@@ -10,7 +11,7 @@ import { listUnits } from "../store/units.ts";
 import { repositoryLockPath, stateFolder, type Workspace } from "../store/workspace.ts";
 import { lockRegistry } from "../worktree/pool.ts";
 import { takeWorktree } from "../worktree/unit-worktree.ts";
-import { commitId, type Order, readMessage } from "./messages.ts";
+import { type Order, readMessage } from "./messages.ts";
 import { KEYS, type Server } from "./server.ts";
 
 /** A place for one attempt. Its repository, worktrees and baselines are shared with the project's other attempts. */
@@ -58,7 +59,7 @@ export async function receiveCode(
     redis.lrange(KEYS.tips(project.id), 0, -1),
     git(root, ["for-each-ref", "--format=%(objectname)", RECEIVED]),
   ]);
-  const tips = new Set(readMessage(commitId.array(), listed, "list of bundles"));
+  const tips = new Set(readMessage(objectIdSchema.array(), listed, "list of bundles"));
   for (const tip of tips.difference(new Set(refs.split("\n")))) {
     signal.throwIfAborted();
     const bundle = await redis.hgetBuffer(KEYS.bundles(project.id), tip);

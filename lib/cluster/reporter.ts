@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Job } from "bullmq";
+import { MEGABYTE } from "../config/text-file.ts";
 import { EventReader } from "../store/event-reader.ts";
 import { unlessMissing } from "../store/files.ts";
 import { postMessage } from "../store/inbox.ts";
@@ -9,7 +10,7 @@ import { KEYS, type Server } from "./server.ts";
 
 const TICK_MS = 250;
 /** The server holds the log in memory. Past this, only gaffer's own events are sent. */
-const MOST_LOG_BYTES = 32 * 2 ** 20;
+const MOST_LOG_BYTES = 32 * MEGABYTE;
 
 /** Ties a run on a worker to its job: sends what the run writes, and gives it the mail from home. */
 export class Reporter implements Disposable {

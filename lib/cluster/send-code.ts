@@ -1,5 +1,7 @@
 import { hostname } from "node:os";
 import { join } from "node:path";
+import { objectIdSchema } from "../config/schemas.ts";
+import { MEGABYTE } from "../config/text-file.ts";
 import { UserError } from "../errors.ts";
 import { commonCommits, createBundle, sizeBeyond } from "../git/bundles.ts";
 import { localIgnoreRules } from "../git/exclude.ts";
@@ -8,7 +10,7 @@ import { setRef } from "../git/refs.ts";
 import { acquireLock } from "../process/lock.ts";
 import { keyOf, readIfPresent } from "../store/files.ts";
 import { repositoryLockPath, type Workspace } from "../store/workspace.ts";
-import { commitId, LARGEST_PARCEL_BYTES, type Order, readMessage } from "./messages.ts";
+import { LARGEST_PARCEL_BYTES, type Order, readMessage } from "./messages.ts";
 import { KEEP_SECONDS, KEYS, type Server, transact } from "./server.ts";
 
 type Project = Order["project"];
@@ -39,7 +41,11 @@ export async function sendCode(
   const keep = [tipsKey, bundlesKey].map((key) => ["expire", key, KEEP_SECONDS]);
   using _lock = await acquireLock(repositoryLockPath(workspace, "bundles"), signal);
   await transact(server, keep);
-  const tips = readMessage(commitId.array(), await server.redis.lrange(tipsKey, -MOST_TIPS, -1), "list of bundles");
+  const tips = readMessage(
+    objectIdSchema.array(),
+    await server.redis.lrange(tipsKey, -MOST_TIPS, -1),
+    "list of bundles",
+  );
 
   /** With no bytes, workers fetch the commit from the git remote. */
   const add = async (tip: string, bundle: Buffer | ""): Promise<void> => {
@@ -74,7 +80,7 @@ export async function remoteUrl(root: string, remote: string): Promise<string> {
 }
 
 function tooLarge(bytes: number, gitRemote?: string): UserError {
-  const [size, limit] = [bytes, LARGEST_PARCEL_BYTES].map((count) => `${Math.ceil(count / 2 ** 20)} MB`);
+  const [size, limit] = [bytes, LARGEST_PARCEL_BYTES].map((count) => `${Math.ceil(count / MEGABYTE)} MB`);
   return new UserError(
     `The workers lack ${size} of this repository, and at most ${limit} goes through a queue at once.`,
     gitRemote ? `Push more of it to ${gitRemote}.` : "Name where they can fetch it, with --git-remote URL.",

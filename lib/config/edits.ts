@@ -2,8 +2,9 @@ import { z } from "zod";
 import { readJsonFile } from "./json-file.ts";
 import { parseWith } from "./problems.ts";
 import { relativePathSchema } from "./relative-path.ts";
+import { MEGABYTE } from "./text-file.ts";
 
-const MAX_FILE_BYTES = 16 * 1024 * 1024;
+const MAX_FILE_BYTES = 16 * MEGABYTE;
 
 const editSchema = z.union(
   [

@@ -2,7 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { UserError } from "../errors.ts";
 
-const MEGABYTE = 1024 * 1024;
+export const MEGABYTE = 1024 * 1024;
 
 /** Reads a file that a person saved: UTF-8 with or without a BOM, with any line ending. Lines end in LF. */
 export function readTextFile(path: string, maxBytes: number = MEGABYTE): string {

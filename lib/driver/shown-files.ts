@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { readFileSync, statSync } from "node:fs";
 import { basename, join, posix, resolve } from "node:path";
 import { pathMatcher } from "../config/ownership.ts";
+import { MEGABYTE } from "../config/text-file.ts";
 import { UserError } from "../errors.ts";
 import { trackedFiles } from "../git/commits.ts";
 import { shareOut } from "../text.ts";
@@ -26,7 +27,7 @@ interface Candidate {
 }
 
 const BUDGET_BYTES = 24 * 1024;
-const LARGEST_FILE_BYTES = 8 * 2 ** 20;
+const LARGEST_FILE_BYTES = 8 * MEGABYTE;
 const MOST_FILES = 20;
 /** A wider `--own` says where the task may write, not what it needs to see. */
 const MOST_OWNED_FILES = 6;

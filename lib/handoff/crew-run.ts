@@ -8,7 +8,6 @@ import { describeFinding, endedWell, type RunResult, renderVerdict } from "../st
 import type { Profile } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { paragraphs } from "../text.ts";
-import { patchSection } from "./prompts.ts";
 import type { RunEvidence } from "./report.ts";
 
 /** What all the runs of one task share. */
@@ -36,7 +35,6 @@ export interface CrewRun {
   blocks: boolean;
 }
 
-const PATCH_CHARACTERS = 96_000;
 /** pi-handoff's profiles ask for a verdict in these words. */
 const BLOCK = /^\W*Verdict\W+BLOCK/im;
 const OK = /^\W*Verdict\W+OK\b/im;
@@ -44,7 +42,7 @@ const OK = /^\W*Verdict\W+OK\b/im;
 /** Runs one agent as a unit of its own. The evidence comes from the run's record; only the words are the agent's. */
 export async function runPart(
   stage: Stage,
-  { unit, agent, prompt, patch = "", role, mayChangeNothing }: Part,
+  { unit, agent, prompt, patch, role, mayChangeNothing }: Part,
 ): Promise<CrewRun> {
   const settings: Settings = {
     ...stage.settings,
@@ -61,7 +59,7 @@ export async function runPart(
     fallbackModels: agent.fallbacks.flatMap(({ model }) => model ?? []),
   };
   const attachments = new Attachments();
-  const task = paragraphs(prompt, patchSection(attachments.fit("patch", patch, PATCH_CHARACTERS)));
+  const task = paragraphs(prompt, patch && attachments.patchSection(patch));
   const result = await launchUnit(
     stage.workspace,
     { name: unit, task, settings, profile, start: stage.start },

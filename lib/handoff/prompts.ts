@@ -43,7 +43,3 @@ export function reviewPrompt(task: HandoffTask): string {
     `<task>\n${taskPrompt(task)}\n</task>`,
   );
 }
-
-export function patchSection(patch: string): string {
-  return patch && `The files that you see hold this patch already:\n<patch>\n${patch}\n</patch>`;
-}

@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { InvalidFileError, type Problem, parseFields, quote, reporter } from "../config/problems.ts";
+import { wordsSchema } from "../config/schemas.ts";
 import { projectPathSchema, realPathInside } from "./project-path.ts";
 import type { Queue } from "./queue.ts";
 
@@ -36,7 +37,6 @@ const ROLES = {
   REVIEW: "read-only",
 } as const;
 const MAX_INSTRUCTION_BYTES = 32 * 1024;
-const words = z.string().regex(/\S/, "Give some text.");
 
 const rulesSchema = z.object({
   task_id: z.string().regex(/^\P{Cc}{1,200}$/u, "Give one line of at most 200 characters."),
@@ -44,9 +44,9 @@ const rulesSchema = z.object({
   required_role: z.enum(["writer", "read-only", "any"]),
   preferred_agent: z.string().max(128),
   gate: z.enum(["none", "consult-before", "review-after"]),
-  instruction: words.refine((text) => Buffer.byteLength(text) <= MAX_INSTRUCTION_BYTES, "Give at most 32 KiB."),
+  instruction: wordsSchema.refine((text) => Buffer.byteLength(text) <= MAX_INSTRUCTION_BYTES, "Give at most 32 KiB."),
   scope: z.array(projectPathSchema).min(1).max(32),
-  acceptance_criteria: z.array(words).min(1).max(32),
+  acceptance_criteria: z.array(wordsSchema).min(1).max(32),
   plan_ref: z.string().max(2048),
   created_at: z.string().refine((time) => !Number.isNaN(Date.parse(time)), "Give a time, as in 2027-01-31T09:00:00Z."),
   created_by: z.literal("claude-code"),

@@ -1,8 +1,8 @@
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-
-import { decodeText } from "../config/text-file.ts";
+import { decodeText, MEGABYTE } from "../config/text-file.ts";
 import { UserError } from "../errors.ts";
+import { markFences } from "../research/fences.ts";
 import { oneLine } from "../text.ts";
 import { realPathInside } from "./project-path.ts";
 import { SETTINGS_FILE, type Settings } from "./settings.ts";
@@ -16,7 +16,8 @@ export interface LogEntry {
   summary: string;
 }
 
-const MAX_LOG_BYTES = 16 * 1024 * 1024;
+const LEVEL_TWO_HEADING = /^ {0,3}##(?:[ \t]|$)/;
+const MAX_LOG_BYTES = 16 * MEGABYTE;
 
 /** Throws unless a line can be appended. Asking before a task runs saves running it in vain. */
 export function checkWorkLog(root: string, log: WorkLog): void {
@@ -36,7 +37,9 @@ export function appendWorkLog(root: string, log: WorkLog, { time, id, status, su
 export function findLogHeading(text: string, heading: string): "last" | "missing" | "repeated" | "followed" {
   // It may be numbered, and have more words after it: "## 8. Work Log (newest last)".
   const wanted = new RegExp(`^ *##[ \\t]+(?:\\d+\\.[ \\t]*)?${RegExp.escape(heading)}(?!\\w)`, "i");
-  const matches = levelTwoHeadings(text).map((line) => wanted.test(line));
+  const matches = markFences(text)
+    .filter((line) => line.place === "prose" && LEVEL_TWO_HEADING.test(line.text))
+    .map((line) => wanted.test(line.text));
   if (!matches.includes(true)) return "missing";
   if (matches.indexOf(true) !== matches.lastIndexOf(true)) return "repeated";
   return matches.at(-1) ? "last" : "followed";
@@ -59,14 +62,4 @@ function openLog(root: string, log: WorkLog): { path: string; bytes: Buffer } {
     `"## ${log.heading}" ${fault} in ${log.file}.`,
     `End the file with that section, or set workLog to null in ${SETTINGS_FILE}.`,
   );
-}
-
-function levelTwoHeadings(text: string): string[] {
-  let openFence: string | undefined;
-  return text.split("\n").filter((line) => {
-    const fence = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/.exec(line)?.[1];
-    if (!openFence) openFence = fence;
-    else if (fence?.startsWith(openFence)) openFence = undefined;
-    return !openFence && /^ {0,3}##(?:[ \t]|$)/.test(line);
-  });
 }

@@ -1,9 +1,10 @@
+import { MEGABYTE } from "../config/text-file.ts";
 import { UserError } from "../errors.ts";
 import type { Task } from "./types.ts";
 
 /** Sizes past which a job file is refused. They are far above real use, and bound the time and memory of a read. */
 export const BOUNDS = {
-  fileBytes: 16 * 1024 * 1024,
+  fileBytes: 16 * MEGABYTE,
   jsonValues: 1_000_000,
   ownedByOneTask: 1000,
   // The rest count each sweep as expanded.
@@ -19,11 +20,7 @@ export function checkBound(
   tasks: Task[],
   measure: (task: Task) => number,
 ): void {
-  const total = sum(tasks.map(measure));
+  const total = Math.sumPrecise(tasks.map(measure));
   if (total <= BOUNDS[bound]) return;
   throw new UserError(`The job comes to ${total} ${bound}, over the limit of ${BOUNDS[bound]}.`, "Split it.");
-}
-
-export function sum(numbers: number[]): number {
-  return numbers.reduce((total, number) => total + number, 0);
 }

@@ -1,5 +1,6 @@
 import { existsSync, statfsSync } from "node:fs";
 import { rm } from "node:fs/promises";
+import { MEGABYTE } from "../config/text-file.ts";
 import { UserError } from "../errors.ts";
 import { git } from "../git/git.ts";
 import { cacheFolder } from "../store/cache.ts";
@@ -18,7 +19,7 @@ export type Cleaning =
   | { unit: string; status: "removed" /** Holds the work that had not landed. */; salvage?: string }
   | { unit: string; status: "running" | "kept"; reason: string; hint: string };
 
-const ROOM_TO_SALVAGE_BYTES = 64 * 2 ** 20;
+const ROOM_TO_SALVAGE_BYTES = 64 * MEGABYTE;
 
 /** This repository's units, and the names that only have a run: jobs, and launches that failed. */
 export function cleanableNames(workspace: Workspace): string[] {

@@ -1,6 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { MEGABYTE } from "../config/text-file.ts";
 import { tryLock } from "../process/lock.ts";
 import { CACHE_KINDS, cacheFolder, isFresh } from "../store/cache.ts";
 import { listFolder, replaceFile } from "../store/files.ts";
@@ -11,7 +12,7 @@ import type { Workspace } from "../store/workspace.ts";
 
 const HOUR_MS = 3_600_000;
 const KEEP_LANDED_MS = 7 * 24 * HOUR_MS;
-const MOST_BASELINE_BYTES = 512 * 2 ** 20;
+const MOST_BASELINE_BYTES = 512 * MEGABYTE;
 const RUNS_WITH_LOGS = 5;
 
 /** Prunes at most once an hour. It is housekeeping, so a failure is left for `clean` to report. */

@@ -8,6 +8,7 @@ import { searchRelease } from "./packages/release-index.ts";
 import { parseSpecifier, type Specifier } from "./packages/specifier.ts";
 import { formatPassages } from "./passage-index.ts";
 import type { Passage } from "./passages.ts";
+import { RESEARCH_TOOLS } from "./tool-names.ts";
 
 export interface PackageOptions extends RegistryOptions {
   maxBytes?: number;
@@ -35,7 +36,7 @@ export async function searchPackage(specifier: string, question: string, options
 
 export function packageTool(options: Omit<PackageOptions, "signal">): HostTool {
   return {
-    name: "search_package",
+    name: RESEARCH_TOOLS.package,
     description: "Search an npm package's types and README, at the installed version if there is one.",
     parameters: {
       type: "object",

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "../config/problems.ts";
+import { MEGABYTE } from "../config/text-file.ts";
 import { describeError, UserError } from "../errors.ts";
 import type { HostTool } from "../pi/tool.ts";
 import { clip, oneLine } from "../text.ts";
@@ -7,7 +8,8 @@ import { brave } from "./engines/brave.ts";
 import { duckduckgo } from "./engines/duckduckgo.ts";
 import type { Engine, Environment, SearchResult } from "./engines/engine.ts";
 import { exa } from "./engines/exa.ts";
-import { MEGABYTE, readLimited } from "./web/read-limited.ts";
+import { RESEARCH_TOOLS } from "./tool-names.ts";
+import { readLimited } from "./web/read-limited.ts";
 
 export interface SearchOptions {
   /** exa (the default), duckduckgo or brave. */
@@ -61,7 +63,7 @@ function formatResults(results: SearchResult[]): string {
 
 export function searchTool(options: Omit<SearchOptions, "signal">): HostTool {
   return {
-    name: "search_web",
+    name: RESEARCH_TOOLS.search,
     description: "Search the web. Returns titles, URLs and snippets.",
     parameters: { type: "object", properties: { query: { type: "string" } }, required: ["query"] },
     async run({ query }, signal) {

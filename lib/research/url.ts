@@ -5,6 +5,7 @@ import { clip, oneLine, plain } from "../text.ts";
 import { formatPassages, indexPassages, searchPassages } from "./passage-index.ts";
 import { markdownPassages } from "./passages.ts";
 import { remember } from "./run-cache.ts";
+import { RESEARCH_TOOLS } from "./tool-names.ts";
 
 export interface Page {
   url: string;
@@ -65,7 +66,7 @@ export function excerptPage({ url, title, text }: Page, question: string, maxByt
 export function urlTool(userUrls: readonly string[] = [], runCache?: string): HostTool {
   const trusted = new Set(userUrls.map(withoutFragment));
   return {
-    name: "read_url",
+    name: RESEARCH_TOOLS.url,
     description: "Read a web page as text. Of a long page, returns the parts that match the question.",
     parameters: {
       type: "object",

@@ -35,7 +35,7 @@ export function inlineFiles(request: string, folder: string, only?: readonly str
   }
 
   const files = [...names.keys()];
-  if (files.length > MAX_FILES || files.reduce((total, file) => total + statSync(file).size, 0) > MAX_TOTAL_BYTES) {
+  if (files.length > MAX_FILES || Math.sumPrecise(files.map((file) => statSync(file).size)) > MAX_TOTAL_BYTES) {
     throw new UserError(
       `The request inlines more than the limit of ${MAX_FILES} files and ${MAX_TOTAL_BYTES / 1024} KB in all.`,
       "Name large files without the @; workers can read them.",

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { quote } from "../config/problems.ts";
-import { readTextFile } from "../config/text-file.ts";
+import { MEGABYTE, readTextFile } from "../config/text-file.ts";
 import { describeError, UserError } from "../errors.ts";
 import { claimName, withDraft } from "../store/draft.ts";
 import { listFolder, replaceFile } from "../store/files.ts";
@@ -12,7 +12,7 @@ export const TASKS_FOLDER = ".pi-tasks";
 /** A file that cannot be read is listed with its problem, and hides no other. */
 export type ListedTask = { id: string; task: TaskFile } | { id: string; problem: string };
 
-const MAX_BYTES = 8 * 1024 * 1024;
+const MAX_BYTES = 8 * MEGABYTE;
 const FILE_NAME = /^(TASK_(?:AUTO_)?\d{4,15})\.md$/;
 
 /** Starts a TASK_NNNN.md under the next free number. */

@@ -1,4 +1,5 @@
 import { closeSync, openSync, writeFileSync } from "node:fs";
+import { MEGABYTE } from "../config/text-file.ts";
 import type { Activity, Outcome, StoredVerdict } from "./result.ts";
 
 /** gaffer's own records in `events.jsonl`. The rest are pi's. */
@@ -16,7 +17,7 @@ export interface EventLog {
 
 const LONGEST_TEXT = 8192;
 const LONGEST_LIST = 200;
-const MAX_LOG_BYTES = 256 * 2 ** 20;
+const MAX_LOG_BYTES = 256 * MEGABYTE;
 
 /** Appends records with their time. Long values are clipped, and a full log takes only gaffer's own records. */
 export function openEventLog(path: string): EventLog {

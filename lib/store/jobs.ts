@@ -38,7 +38,7 @@ export interface TaskRecord {
   /** The changes that its verdict is about, by unit. */
   judged?: Record<string, string>;
   /** What its next run has to do, beyond going on. */
-  orders?: TaskOrders;
+  orders?: PendingOrders;
   /** Settings that the user gave to this task alone. */
   overrides?: Partial<Settings>;
   /** Since the user last stepped in. */
@@ -47,7 +47,8 @@ export interface TaskRecord {
   landing: LandingTerms;
 }
 
-export interface TaskOrders {
+/** What a task's next run is to do. */
+export interface PendingOrders {
   prompt?: string;
   fresh?: boolean;
   /** A task that it comes after has run again. */

@@ -29,8 +29,7 @@ export function gatherStatistics(workspace: Workspace): Statistics {
     ...units.flatMap((entry) => entry.results),
     ...others.flatMap((name) => resultsOf(name)).flatMap(ownShare),
   ];
-  const sum = (figure: (result: RunResult) => number): number =>
-    results.reduce((total, result) => total + figure(result), 0);
+  const sum = (figure: (result: RunResult) => number): number => Math.sumPrecise(results.map(figure));
 
   const gated = units.filter(({ unit }) => hasChecks(unit.settings));
   const firstRuns = gated.flatMap((entry) => entry.results.find(({ outcome }) => TELLING.includes(outcome)) ?? []);
@@ -55,7 +54,7 @@ function ownShare(result: RunResult): RunResult[] {
   const { usage, time, startedAt, endedAt } = result;
   if (!usage.delegated) return [];
   const { cost, time: theirs } = usage.delegated;
-  const theirMs = Object.values(theirs).reduce((total, ms) => total + ms, 0);
+  const theirMs = Math.sumPrecise(Object.values(theirs));
   const own = Object.entries(time).map(([activity, ms]) => [
     activity,
     Math.max(0, ms - (theirs[activity as Activity] ?? 0)),

@@ -1,7 +1,5 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { chromium } from "playwright-core";
+import { scratchFolder } from "../support/scratch.ts";
 
 export const CHROMIUM = Bun.which("chromium") ?? Bun.which("chromium-browser") ?? Bun.which("google-chrome");
 
@@ -16,8 +14,8 @@ const DESK = { viewport: { width: 1280, height: 800 }, reducedMotion: "reduce" }
 
 /** A Chromium with a scratch home, which can reach no other host. */
 export async function startBrowser() {
-  const home = mkdtempSync(join(tmpdir(), "gaffer-browser-"));
-  const env = { PATH: process.env.PATH, HOME: home };
+  const home = scratchFolder();
+  const env = { PATH: process.env.PATH, HOME: home.path };
   const browser = await chromium.launch({ executablePath: CHROMIUM, args: ONLY_LOOPBACK, env });
   return {
     /** A page with storage of its own. `page.problems` gathers its script errors and breaches of the security policy. */
@@ -35,7 +33,7 @@ export async function startBrowser() {
     },
     async [Symbol.asyncDispose]() {
       await browser.close();
-      rmSync(home, { recursive: true, force: true });
+      home[Symbol.dispose]();
     },
   };
 }

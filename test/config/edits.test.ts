@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { readEditsFile } from "../../lib/config/edits.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 
 const read = (edits) => readEditsFile(`${scratchFiles({ "edits.json": edits })}/edits.json`);
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { unownedPaths } from "../../lib/config/ownership.ts";
 import { duration } from "../../lib/config/setting-kinds.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 
 const SETTINGS_MODULE = JSON.stringify(join(import.meta.dir, "../../lib/config/settings.ts"));
 

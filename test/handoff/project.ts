@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { initHandoff } from "../../lib/handoff/init.ts";
 import { readSettings } from "../../lib/handoff/settings.ts";
 import { claimNext } from "../../lib/handoff/transitions.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 
 export const NOW = new Date("2027-01-04T09:30:15Z");
 

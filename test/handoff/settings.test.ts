@@ -4,7 +4,7 @@ import { initHandoff } from "../../lib/handoff/init.ts";
 import { chooseCrew } from "../../lib/handoff/profiles.ts";
 import { readQueue } from "../../lib/handoff/queue.ts";
 import { readContextFiles, readSettings } from "../../lib/handoff/settings.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 import { project } from "./project.ts";
 
 const profile = (name, role) => `---\nname: ${name}\nacceptanceRole: ${role}\n---\nWork.`;

@@ -5,7 +5,7 @@ import { UserError } from "../../lib/errors.ts";
 import { readQueue } from "../../lib/handoff/queue.ts";
 import { readTask } from "../../lib/handoff/task.ts";
 import { SEED } from "../job/jobs.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 import { project } from "./project.ts";
 
 test("reads a task, with paths made plain", () => {

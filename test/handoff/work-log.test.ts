@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync, symlinkSync } from "node:fs";
 import { appendWorkLog, findLogHeading } from "../../lib/handoff/work-log.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 import { NOW } from "./project.ts";
 
 const log = { file: "CLAUDE.md", heading: "Work Log" };

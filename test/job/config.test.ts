@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { modelCandidates } from "../../lib/job/models.ts";
 import { taskLimits } from "../../lib/job/task.ts";
+import { scratchFiles } from "../support/scratch.ts";
 import { pinataAgent, read, refusal, scout } from "./jobs.ts";
-import { scratchFiles } from "./scratch.ts";
 
 test("tables merge by entry, and the rest is replaced by the nearer layer", async () => {
   const files = {

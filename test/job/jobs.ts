@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { describeProblem } from "../../lib/config/problems.ts";
 import { readJob } from "../../lib/job/read.ts";
-import { scratchFiles } from "./scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 
 export const SEED = { seed: 20270104, numRuns: 100 };
 

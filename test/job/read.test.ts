@@ -5,8 +5,8 @@ import { readGafferJob } from "../../lib/job/formats/gaffer.ts";
 import { readSquadPlan } from "../../lib/job/formats/squad-plan.ts";
 import { TaskGraph } from "../../lib/job/graph.ts";
 import { readJob } from "../../lib/job/read.ts";
+import { scratchFiles } from "../support/scratch.ts";
 import { builder, jobOf, read, refusal, reviewer, SEED, scout } from "./jobs.ts";
-import { scratchFiles } from "./scratch.ts";
 
 test("a BOM and CRLF change nothing", async () => {
   const job = jobOf([builder("a"), reviewer("r", "a")]);

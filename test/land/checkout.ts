@@ -1,15 +1,13 @@
-import { onTestFinished } from "bun:test";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { scratchFiles } from "../support/scratch.ts";
 
 /** A file's content, a link's target, or null for no file. */
 type Files = Record<string, string | Buffer | { link: string } | null>;
 
 /** A repository on `main`, with a workspace beside it, that lasts as long as the test. */
 export function checkout(files: Files = {}) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "gaffer-land-")));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  const folder = scratchFiles();
   const root = join(folder, "repo");
   mkdirSync(root);
   const env = { PATH: process.env.PATH, HOME: folder, GIT_CONFIG_NOSYSTEM: "1" };

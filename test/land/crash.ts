@@ -1,11 +1,12 @@
 import { expect } from "bun:test";
-import { existsSync, mkdtempSync, readFileSync, rmSync, statfsSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statfsSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { scriptPath } from "../../lib/cli/verbs.ts";
 import { bunCommand } from "../../lib/process/bun-command.ts";
 import { signalProcess } from "../../lib/process/process-table.ts";
 import { bash, finish } from "../support/project.ts";
+import { scratchFolder } from "../support/scratch.ts";
 import { landingProject, VERIFY } from "./project.ts";
 
 const PAGE = 4096;
@@ -43,7 +44,7 @@ export function seeded(seed) {
 /** A project, with uncommitted work of the user's in it, whose commands can be interrupted. It lies in `parent`. */
 export async function crashProject(parent = tmpdir()) {
   // What the test must know is kept off the project's disk, which may be full.
-  const notes = mkdtempSync(join(tmpdir(), "gaffer-crash-"));
+  const { path: notes, [Symbol.dispose]: removeNotes } = scratchFolder();
   const project = await inFolder(parent, landingProject);
   writeFileSync(join(notes, "check-runs"), "");
   symlinkSync(join(notes, "check-runs"), join(project.env.HOME, "check-runs"));
@@ -72,7 +73,7 @@ export async function crashProject(parent = tmpdir()) {
     },
     async [Symbol.asyncDispose]() {
       await project[Symbol.asyncDispose]();
-      rmSync(notes, { recursive: true });
+      removeNotes();
     },
   };
 }
@@ -114,12 +115,12 @@ export async function killRepeatedly(crashes, verb, count, random) {
 
 /** A small disk of its own, or undefined where mounting is not allowed. */
 export function mountSmallDisk() {
-  const path = mkdtempSync(join(tmpdir(), "gaffer-disk-"));
+  const { path, [Symbol.dispose]: removeFolder } = scratchFolder();
   const run = (...command) => Bun.which(command[0]) && Bun.spawnSync(command).success;
   const isMounted = run("mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", path);
   const remove = () => {
     if (isMounted) run("umount", "-l", path);
-    rmSync(path, { recursive: true });
+    removeFolder();
   };
   return isMounted ? { path, [Symbol.dispose]: remove } : void remove();
 }

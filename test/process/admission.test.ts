@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from "bun:test";
 import { availableParallelism } from "node:os";
 import { admit } from "../../lib/process/admission.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 
 /** Keeps this test's locks apart from those of real checks on the machine. */
 function useOwnTempFolder() {

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { acquireLock, isLocked, tryLock } from "../../lib/process/lock.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 
 const LOCK_MODULE = JSON.stringify(join(import.meta.dir, "../../lib/process/lock.ts"));
 const runWithLocks = (code, cwd) =>

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { findPackages, findUrls } from "../../lib/research/mentions.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 
 test.each([
   ["See https://a.example/x?y=1#z, then https://a.example/x?y=1#z.", ["https://a.example/x?y=1#z"]],

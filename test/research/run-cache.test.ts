@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { withRunCache } from "../../lib/research/run-cache.ts";
 import { urlTool } from "../../lib/research/url.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 import { never, serve } from "./loopback.ts";
 
 test("a success is kept for the run's folder, and a failure is not", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { inlineFiles } from "../../lib/spec/inline-files.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 
 test("each file is appended once, and its own mentions stay text", () => {
   const folder = scratchFiles({ "a.md": "\uFEFF```\r\n@c.md\r\n", "my notes.txt": "b", "c.md": "c" });

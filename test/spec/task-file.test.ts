@@ -5,7 +5,7 @@ import * as fc from "fast-check";
 import { readGates, recordGate, recordLoopEvent, recordTiming } from "../../lib/spec/records.ts";
 import { TaskFile } from "../../lib/spec/task-file.ts";
 import { createAutoTask, createTask, listTasks, readTask, taskPath, updateTask } from "../../lib/spec/task-folder.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 
 const FILE = `---
 id: TASK_0007

@@ -3,7 +3,7 @@ import { appendFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { EventReader } from "../../lib/store/event-reader.ts";
 import { readRecord } from "../../lib/store/files.ts";
-import { scratchFiles } from "../job/scratch.ts";
+import { scratchFiles } from "../support/scratch.ts";
 
 test("a reader waits for a torn line, follows a new run, and takes only the end of a large log", () => {
   const folder = scratchFiles();

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { scriptPath } from "../../lib/cli/verbs.ts";
@@ -6,6 +6,7 @@ import { bunCommand } from "../../lib/process/bun-command.ts";
 import { listProcesses, signalProcess } from "../../lib/process/process-table.ts";
 import { isolatedEnvironment } from "../../lib/replay/isolation.ts";
 import { startScriptedModel } from "../../lib/replay/model.ts";
+import { scratchFolder } from "./scratch.ts";
 
 export { bash, edit, finish, read, write } from "../../lib/replay/model.ts";
 
@@ -43,7 +44,8 @@ export async function createProject({
   name = "repo",
   branch = "main",
 } = {}) {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), "gaffer-test-")));
+  const scratch = scratchFolder();
+  const folder = scratch.path;
   const root = join(folder, name);
   const model = startScriptedModel((request) => project.script(request));
   const work = join(folder, "work");
@@ -133,7 +135,7 @@ export async function createProject({
     async [Symbol.asyncDispose]() {
       for (const pid of project.processes()) signalProcess(pid, "SIGKILL");
       await model[Symbol.asyncDispose]();
-      rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+      scratch[Symbol.dispose]();
     },
   };
 

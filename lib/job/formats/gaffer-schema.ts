@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { editsSchema } from "../../config/edits.ts";
 import { relativePathSchema } from "../../config/relative-path.ts";
+import { wordsSchema } from "../../config/schemas.ts";
 import { BOUNDS } from "../bounds.ts";
 import { configSchema, ignoredSchema, integrationSchema, taskLimitsSchema, workspaceSchema } from "../config.ts";
 import { modelSchema, thinkingSchema } from "../models.ts";
@@ -8,8 +9,7 @@ import { modelSchema, thinkingSchema } from "../models.ts";
 const id = z
   .string()
   .regex(/^[a-z][a-z0-9-]{0,31}$/, "Use up to 32 lower-case letters, digits and hyphens, starting with a letter.");
-const words = z.string().regex(/\S/, "Give some text.");
-const lines = z.array(words);
+const lines = z.array(wordsSchema);
 
 const checks = z.array(
   z.strictObject({
@@ -37,8 +37,8 @@ const taskReferences = z.array(
 );
 
 const optionalTaskFields = z.strictObject({
-  agent: words.describe("A preset such as scout, builder or reviewer, or an agent of your own."),
-  role: words.describe("The older name of agent."),
+  agent: wordsSchema.describe("A preset such as scout, builder or reviewer, or an agent of your own."),
+  role: wordsSchema.describe("The older name of agent."),
   acceptance: lines.min(1).describe("What must be true when the task is done."),
   instructions: lines,
   context: z.array(z.string()).describe("Background text for the prompt."),
@@ -46,7 +46,7 @@ const optionalTaskFields = z.strictObject({
   after: taskReferences.describe("Tasks that must succeed first. Their results enter the prompt."),
   inputs: taskReferences.describe("Read as part of after."),
   foreach: z
-    .union([words, z.array(words).min(1)], "Give a list of items, or a glob.")
+    .union([wordsSchema, z.array(wordsSchema).min(1)], "Give a list of items, or a glob.")
     .describe("A list, or a glob over the repository's files: one task for each, with {item} filled in."),
   model: modelSchema,
   thinking: thinkingSchema,
@@ -55,9 +55,9 @@ const optionalTaskFields = z.strictObject({
   edits: editsSchema.describe("Changes to apply without a model."),
   checks: checks.describe("Programs that must pass."),
   verify: z
-    .union([words, lines], "Give a shell command, or a list of them.")
+    .union([wordsSchema, lines], "Give a shell command, or a list of them.")
     .describe("Shell commands that may fail as they do on the base, but no worse."),
-  noChecksReason: words.describe("Why this writer has neither checks nor verify."),
+  noChecksReason: wordsSchema.describe("Why this writer has neither checks nor verify."),
   evidenceChecks: checks.describe("Programs that must pass without changing the tree."),
   reviewOf: z.string().describe("The writer to review, which is also in after."),
   reviewBase: z
@@ -71,7 +71,7 @@ const optionalTaskFields = z.strictObject({
 
 export const taskSchema = z.strictObject({
   id,
-  task: words.max(64_000).describe("What the worker is to do."),
+  task: wordsSchema.max(64_000).describe("What the worker is to do."),
   ...optionalTaskFields.partial().shape,
 });
 
@@ -79,14 +79,14 @@ export const taskSchema = z.strictObject({
 export const headSchema = z.strictObject({
   $schema: z.string().optional(),
   schemaVersion: z.literal([1, 2, 3]).optional().describe("With 3, writers need declare no ownership or checks."),
-  cwd: words.optional().describe("The repository, relative to this file. By default, the current folder."),
+  cwd: wordsSchema.optional().describe("The repository, relative to this file. By default, the current folder."),
   approval: z.string().optional().describe("The user's words that allow the changes. Needed if any task writes."),
   allowWrites: z.boolean().optional().describe("With false, a job that has a writer is refused."),
   instructions: lines.optional().describe("For every task's prompt."),
   config: configSchema.optional(),
   tasks: z.array(z.unknown()).min(1).max(BOUNDS.tasks),
   integratedChecks: checks.optional().describe("Run on the combined tree before the base moves."),
-  noIntegratedChecksReason: words.optional(),
+  noIntegratedChecksReason: wordsSchema.optional(),
   deadlineAt: z.int().optional().describe("When the job must end, in milliseconds since 1970."),
   workspace: workspaceSchema,
   integration: integrationSchema,

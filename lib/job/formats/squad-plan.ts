@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isJsonObject, parseJson } from "../../config/json-file.ts";
 import { InvalidFileError, type Problem, parseFields, quote } from "../../config/problems.ts";
+import { wordsSchema } from "../../config/schemas.ts";
 import { type Catalog, loadAgents } from "../agents/catalog.ts";
 import { BOUNDS } from "../bounds.ts";
 import { modelNameSchema, thinkingSchema } from "../models.ts";
@@ -10,12 +11,11 @@ import { locate, type ReadOptions } from "./source.ts";
 import { type SquadTask, squadConfig, squadTasks, squadWarnings } from "./squad.ts";
 
 const FALLBACK_AGENT = "fullstack";
-const words = z.string().regex(/\S/, "Give some text.");
 
 const taskSchema = z.strictObject({
   id: z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/, "Use up to 64 letters, digits, hyphens and underscores."),
-  title: words,
-  agent: words,
+  title: wordsSchema,
+  agent: wordsSchema,
   description: z.string().optional(),
   depends: z.array(z.string()).optional(),
   inheritContext: z.boolean().optional(),
@@ -24,7 +24,7 @@ const taskSchema = z.strictObject({
 export const taskListSchema = z.array(z.unknown()).max(BOUNDS.tasks);
 
 const planSchema = z.strictObject({
-  goal: words,
+  goal: wordsSchema,
   tasks: taskListSchema.optional(),
   agents: z
     .record(z.string(), z.strictObject({ model: modelNameSchema.nullish(), thinking: thinkingSchema.nullish() }))

@@ -3,10 +3,10 @@ import { isAbsolute } from "node:path";
 import { z } from "zod";
 import { parseJson } from "../../config/json-file.ts";
 import { type Problem, quote, tryParse } from "../../config/problems.ts";
+import { wordsSchema } from "../../config/schemas.ts";
 import { UserError } from "../../errors.ts";
 import { oneLine } from "../../text.ts";
 import { type Catalog, loadAgents } from "../agents/catalog.ts";
-import { sum } from "../bounds.ts";
 import { modelNameSchema, thinkingSchema } from "../models.ts";
 import type { Job } from "../types.ts";
 import { agentProblem, graphProblems } from "../validate.ts";
@@ -17,7 +17,6 @@ import { squadConfig, squadTasks, squadWarnings } from "./squad.ts";
 /** In bytes, but for the last, which is in characters. */
 const BUDGETS = { goal: 65_536, title: 1024, description: 131_072, allText: 524_288, path: 32_768, base64Run: 4096 };
 
-const text = z.string().regex(/\S/, "Give some text.");
 const name = (most: number) =>
   z
     .string()
@@ -30,7 +29,7 @@ const taskSchema = z.strictObject({
   id: z
     .string()
     .regex(/^[a-z0-9](?:[a-z0-9-]{0,62}[a-z0-9])?$/, "Use up to 64 lower-case letters, digits and inner hyphens."),
-  title: text,
+  title: wordsSchema,
   description: z.string(),
   agent: z.string(),
   depends: references,
@@ -46,13 +45,13 @@ const artifactSchema = z.strictObject({
     .refine((path) => Buffer.byteLength(path) <= BUDGETS.path, `Give at most ${BUDGETS.path} bytes.`),
   sha256: z.string().regex(/^[0-9a-f]{64}$/, "Give 64 lower-case hexadecimal digits."),
   bytes: z.int().min(0),
-  purpose: text,
-  mediaType: text.optional(),
+  purpose: wordsSchema,
+  mediaType: wordsSchema.optional(),
 });
 
 const specSchema = z.strictObject({
   schemaVersion: z.literal(1),
-  goal: text,
+  goal: wordsSchema,
   tasks: z.array(taskSchema).min(1).max(128),
   agents: z
     .record(name(64), z.strictObject({ model: modelNameSchema.nullable(), thinking: thinkingSchema.nullable() }))
@@ -145,7 +144,7 @@ function checkBudgets({ goal, tasks, artifacts }: WrittenSpec): void {
       throw refuse(`${field} has a run of more than ${BUDGETS.base64Run} Base64 characters.`);
     }
   }
-  const total = sum(texts.map(({ size }) => size));
+  const total = Math.sumPrecise(texts.map(({ size }) => size));
   if (total > BUDGETS.allText)
     throw refuse(`The text adds up to ${total} bytes, over the limit of ${BUDGETS.allText}.`);
 }

@@ -1,6 +1,6 @@
 import { type Problem, quote, reporter } from "../../config/problems.ts";
 import { quoteForShell } from "../../process/shell-syntax.ts";
-import { checkBound, sum } from "../bounds.ts";
+import { checkBound } from "../bounds.ts";
 import type { Check, Task } from "../types.ts";
 import { commandProblems } from "./sweep-commands.ts";
 
@@ -80,7 +80,8 @@ function sweepProblems(task: Task, items: string[], inherited?: string[]): Probl
 /** Counts what the expansion would make, before making any of it. */
 function checkExpandedSize(tasks: Task[], items: Map<string, string[]>): void {
   const copies = (id: string): number => items.get(id)?.length ?? 1;
-  const parents = (task: Task): number => sum(task.after.map((id) => (id === reviewedId(task) ? 1 : copies(id))));
+  const parents = (task: Task): number =>
+    Math.sumPrecise(task.after.map((id) => (id === reviewedId(task) ? 1 : copies(id))));
   const paths = ({ ownership = [], read, edits }: Task): number => ownership.length + read.length + edits.length;
   checkBound("tasks", tasks, (task) => copies(task.id));
   checkBound("paths", tasks, (task) => copies(task.id) * paths(task));

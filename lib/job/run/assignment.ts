@@ -2,6 +2,7 @@ import type { Settings } from "../../config/setting-table.ts";
 import { asMustPass } from "../../gate/run/strict-checks.ts";
 import type { HostTool } from "../../pi/tool.ts";
 import { findUrls } from "../../research/mentions.ts";
+import { RESEARCH_TOOLS } from "../../research/tool-names.ts";
 import { jobFile } from "../../store/jobs.ts";
 import type { Profile } from "../../store/units.ts";
 import type { Workspace } from "../../store/workspace.ts";
@@ -12,7 +13,6 @@ import type { Plan } from "./plan.ts";
 
 /** In a larger job a writer's worktree goes back to the pool after each run, so that concurrency bounds the disk too. */
 const MOST_TASKS_WITH_KEPT_WORKTREES = 16;
-const RESEARCH_TOOLS = ["search_package", "read_url", "search_web"];
 
 /** The settings for whatever the job runs in a worktree. */
 export function jobSettings({ job, settings, flags }: Plan, checks: Check[] = []): Settings {
@@ -69,7 +69,7 @@ export function profileFor({ job, settings, context }: Plan, task: Task): Profil
 /** For the researcher, and for an agent that names them. A job's workers share their answers. */
 export async function researchToolsFor(workspace: Workspace, { job, settings }: Plan, task: Task): Promise<HostTool[]> {
   const { name, tools } = job.agents[task.agent] as Agent;
-  const wanted = RESEARCH_TOOLS.filter((tool) => name === "researcher" || tools.includes(tool));
+  const wanted = Object.values(RESEARCH_TOOLS).filter((tool) => name === "researcher" || tools.includes(tool));
   if (wanted.length === 0) return [];
   const { researchTools } = await import("../../research/tools.ts");
   const written = [task.prompt, ...task.context, ...task.instructions].join("\n");
@@ -85,7 +85,7 @@ export function checksOf(task: Task): Check[] {
 }
 
 function timeFor(checks: Check[]): number {
-  return checks.reduce((sum, { timeoutMs }) => sum + timeoutMs, 0);
+  return Math.sumPrecise(checks.map(({ timeoutMs }) => timeoutMs));
 }
 
 /** A job's `app/[id].tsx` owns that file, and not `app/i.tsx`. */

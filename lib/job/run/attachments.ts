@@ -2,6 +2,7 @@ import { UserError } from "../../errors.ts";
 import type { HostTool } from "../../pi/tool.ts";
 import { isContinuationByte } from "../attestation.ts";
 
+export const PATCH_CHARACTERS = 96_000;
 const PART_BYTES = 48 * 1024;
 
 /** Text that is too long for a prompt. The prompt shows its start, and a tool gives the rest. */
@@ -17,6 +18,12 @@ export class Attachments {
     if (text.length <= characters) return text;
     this.add(name, new Blob([text]));
     return `${text.slice(0, characters).toWellFormed()}\n[Cut short. read_attachment gives all of ${JSON.stringify(name)}.]`;
+  }
+
+  /** The part of a prompt that shows the change to judge. */
+  patchSection(patch: string): string {
+    const shown = this.fit("patch", patch, PATCH_CHARACTERS);
+    return `The files that you see hold this patch already:\n<patch>\n${shown}\n</patch>`;
   }
 
   /** None if nothing is attached, so that most workers' tools are the same. */

@@ -4,7 +4,7 @@ import { describeFinding, type WorkerReport } from "../../store/result.ts";
 import { paragraphs, shareOut } from "../../text.ts";
 import type { Spec, Task } from "../types.ts";
 import { checksOf } from "./assignment.ts";
-import type { Attachments } from "./attachments.ts";
+import { type Attachments, PATCH_CHARACTERS } from "./attachments.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Subject } from "./review-target.ts";
 
@@ -16,7 +16,6 @@ export interface Materials {
 }
 
 const RESULTS_CHARACTERS = 48_000;
-const PATCH_CHARACTERS = 96_000;
 
 /** A task's first message. It starts with the task, whose first line may become a commit's subject. */
 export async function briefFor(ledger: Ledger, task: Task, materials: Materials): Promise<string> {
@@ -31,7 +30,7 @@ export async function briefFor(ledger: Ledger, task: Task, materials: Materials)
     task.kind === "writer" && approval && `The user allowed this job in these words: ${approval}`,
     spec ? specSection(spec, task, attachments) : goal && `It is one part of this goal: ${goal}`,
     resultsFor(ledger, task, attachments),
-    subject && (await patchSection(ledger.workspace.root, subject, attachments)),
+    subject && (await subjectSection(ledger.workspace.root, subject, attachments)),
     evidence && `These checks ran on the files that you see:\n${evidence.trim()}`,
     earlierFindings(ledger.record(task.id)),
   );
@@ -74,11 +73,10 @@ function describeResult(task: Task, { summary, report }: TaskRecord): string {
   );
 }
 
-async function patchSection(root: string, { from, to, about }: Subject, attachments: Attachments): Promise<string> {
+async function subjectSection(root: string, { from, to, about }: Subject, attachments: Attachments): Promise<string> {
   const patch = await patchBetween(root, from, to);
   const overview = patch.length > PATCH_CHARACTERS && (await diffstat(root, from, to));
-  const shown = attachments.fit("patch", patch, PATCH_CHARACTERS);
-  return paragraphs(about, overview, `The files that you see hold this patch already:\n<patch>\n${shown}\n</patch>`);
+  return paragraphs(about, overview, attachments.patchSection(patch));
 }
 
 function specSection(spec: Spec, { artifactRefs }: Task, attachments: Attachments): string {

@@ -1,9 +1,9 @@
 import { asMustPass } from "../../gate/run/strict-checks.ts";
 import {
   type LandingTerms,
+  type PendingOrders,
   readTaskRecord,
   saveTaskRecord,
-  type TaskOrders,
   type TaskRecord,
 } from "../../store/jobs.ts";
 import { readUnit } from "../../store/units.ts";
@@ -82,7 +82,7 @@ export class Ledger {
   }
 
   /** Has a task run again, and after it all that it led to. Their verdicts are void from this moment. */
-  reopen(id: string, orders: TaskOrders = {}, changes: Partial<TaskRecord> = {}): void {
+  reopen(id: string, orders: PendingOrders = {}, changes: Partial<TaskRecord> = {}): void {
     this.requeue(id, orders, changes);
     for (const later of this.graph.descendants(id)) {
       if (this.hasBegun(later.id) && !this.hasLanded(later.id)) this.requeue(later.id, { isStale: true });
@@ -90,7 +90,7 @@ export class Ledger {
   }
 
   /** `reopen` for this task alone. Orders that it has not carried out yet stay. */
-  requeue(id: string, orders: TaskOrders = {}, changes: Partial<TaskRecord> = {}): void {
+  requeue(id: string, orders: PendingOrders = {}, changes: Partial<TaskRecord> = {}): void {
     const earlier = this.record(id).orders;
     const prompt = [...new Set([earlier?.prompt, orders.prompt])].filter(Boolean).join("\n\n") || undefined;
     const merged = { ...earlier, ...orders, prompt };

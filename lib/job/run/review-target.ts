@@ -2,6 +2,7 @@ import { execa } from "execa";
 import { z } from "zod";
 import { parseJson } from "../../config/json-file.ts";
 import { parseWith } from "../../config/problems.ts";
+import { objectIdSchema } from "../../config/schemas.ts";
 import { UserError } from "../../errors.ts";
 import { git } from "../../git/git.ts";
 import { findCommit, mergeBase, treeOf } from "../../git/refs.ts";
@@ -17,13 +18,12 @@ export interface Subject extends Change {
 
 const NETWORK_TIMEOUT_MS = 120_000;
 
-const commitId = z.string().regex(/^[0-9a-f]{40,64}$/);
 const pullRequestSchema = z.object({
   title: z.string(),
   body: z.string(),
   url: z.url(),
-  headRefOid: commitId,
-  baseRefOid: commitId,
+  headRefOid: objectIdSchema,
+  baseRefOid: objectIdSchema,
 });
 
 export async function findSubject(ledger: Ledger, target: ReviewTarget, signal: AbortSignal): Promise<Subject> {

@@ -1,11 +1,13 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { readJsonFile } from "../../config/json-file.ts";
+import { MEGABYTE } from "../../config/text-file.ts";
 import { describeError, UserError } from "../../errors.ts";
+import { isFresh } from "../../store/cache.ts";
 import { replaceFile } from "../../store/files.ts";
 import { clip, oneLine } from "../../text.ts";
-import { MEGABYTE, readLimited } from "../web/read-limited.ts";
+import { readLimited } from "../web/read-limited.ts";
 import { MAX_DOCUMENT_BYTES, type Release, selectDocuments } from "./release.ts";
 import type { Specifier } from "./specifier.ts";
 
@@ -24,7 +26,6 @@ const manifestSchema = z.object({
 });
 type Manifest = z.infer<typeof manifestSchema>;
 
-const HIT_LIFETIME_MS = 24 * 60 * 60 * 1000;
 const MISS_LIFETIME_MS = 5 * 60 * 1000;
 const TIMEOUT_MS = 120_000;
 const MAX_TARBALL_BYTES = 256 * MEGABYTE;
@@ -34,15 +35,11 @@ const INSTALL_IT = "Check the connection, or install the package in the project.
 export async function findPublished(specifier: Specifier, options: RegistryOptions): Promise<Release | undefined> {
   const { name, range = "latest" } = specifier;
   const record = join(options.cache, "lookups-1", `${encodeURIComponent(`${name}@${range}`)}.json`);
-  if (!isFresh(record)) replaceFile(record, JSON.stringify(await lookUp(`${name}@${range}`, options)));
+  const isKnown = isFresh(record, MISS_LIFETIME_MS) || (isFresh(record) && readJsonFile(record));
+  if (!isKnown) replaceFile(record, JSON.stringify(await lookUp(`${name}@${range}`, options)));
   const manifest = manifestSchema.nullable().parse(readJsonFile(record));
   if (!manifest) return undefined;
   return { name, version: manifest.version, origin: "registry", read: () => readTarball(name, manifest, options) };
-}
-
-function isFresh(record: string): boolean {
-  if (!existsSync(record)) return false;
-  return Date.now() - statSync(record).mtimeMs < (readJsonFile(record) ? HIT_LIFETIME_MS : MISS_LIFETIME_MS);
 }
 
 /** Bun's own client knows the user's registries and scopes. Null means that there is no such release. */

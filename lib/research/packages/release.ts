@@ -1,3 +1,5 @@
+import { MEGABYTE } from "../../config/text-file.ts";
+
 /** One version of one package, wherever its files are. */
 export interface Release {
   name: string;
@@ -8,7 +10,7 @@ export interface Release {
 }
 
 /** Larger files are generated data, not documentation. */
-export const MAX_DOCUMENT_BYTES = 16 * 1024 * 1024;
+export const MAX_DOCUMENT_BYTES = 16 * MEGABYTE;
 
 const DECLARATION = /\.d\.[cm]?ts$/;
 

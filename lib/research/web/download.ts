@@ -6,8 +6,9 @@ import { isIP } from "node:net";
 import type { Transform } from "node:stream";
 import { createBrotliDecompress, createUnzip } from "node:zlib";
 import { quote } from "../../config/problems.ts";
+import { MEGABYTE } from "../../config/text-file.ts";
 import { describeError, UserError } from "../../errors.ts";
-import { MEGABYTE, readLimited } from "./read-limited.ts";
+import { readLimited } from "./read-limited.ts";
 
 export interface DownloadOptions {
   /** Asked of every address of every host on the way, before connecting. */

@@ -1,6 +1,5 @@
+import { MEGABYTE } from "../../config/text-file.ts";
 import { UserError } from "../../errors.ts";
-
-export const MEGABYTE = 1024 * 1024;
 
 /** Collects a stream, and stops reading as soon as it passes the limit. `source` names it in the error. */
 export async function readLimited(

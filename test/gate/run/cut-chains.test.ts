@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { doubtAboutChains } from "../../../lib/gate/run/cut-chains.ts";
 import { traceFlow } from "../../../lib/gate/steps/chains.ts";
-import { scratchFiles } from "../../job/scratch.ts";
+import { scratchFiles } from "../../support/scratch.ts";
 import { manifest, plan } from "../steps/project.ts";
 
 /** Whether a red step is doubted, given the readers that recognised its log and the make targets that failed. */

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { renderAgents } from "../../../lib/cli/agent-list.ts";
 import { loadAgents } from "../../../lib/job/agents/catalog.ts";
+import { scratchFiles } from "../../support/scratch.ts";
 import { pinataAgent } from "../jobs.ts";
-import { scratchFiles } from "../scratch.ts";
 
 function load(files, family) {
   const folder = scratchFiles(files);

@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { symlinkSync, writeFileSync } from "node:fs";
 import { artifactDrift, sha256 } from "../../../lib/job/formats/pinned-file.ts";
 import { readJob } from "../../../lib/job/read.ts";
+import { scratchFiles } from "../../support/scratch.ts";
 import { read, refusal } from "../jobs.ts";
-import { scratchFiles } from "../scratch.ts";
 
 const task = (fields) => ({
   id: "a",

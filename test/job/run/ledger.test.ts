@@ -1,6 +1,5 @@
 import { expect, test } from "bun:test";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { Attachments } from "../../../lib/job/run/attachments.ts";
@@ -9,15 +8,16 @@ import { settle } from "../../../lib/job/run/settle.ts";
 import { newTask } from "../../../lib/job/task.ts";
 import { readJobGraph } from "../../../lib/store/jobs.ts";
 import { sessionsFolder } from "../../../lib/store/sessions.ts";
+import { scratchFiles } from "../../support/scratch.ts";
 
 const writer = (id, after = []) => newTask({ id, field: id, agent: "builder", kind: "writer", prompt: id, after });
 
 function openLedger(tasks, more = {}) {
-  const work = mkdtempSync(join(tmpdir(), "gaffer-ledger-"));
+  const work = scratchFiles();
   const job = { name: "job", tasks, agents: {}, integratedChecks: [], config: { limits: { repairs: 2 } }, ...more };
   const ledger = new Ledger({ work, gitDir: "git" }, { job, orderings: {} });
   ledger.replan({});
-  return Object.assign(ledger, { [Symbol.dispose]: () => rmSync(work, { recursive: true }) });
+  return ledger;
 }
 
 const resultOf = (id, report) => ({
@@ -33,7 +33,7 @@ test("reopening a task leaves no finished task on top of an unfinished one, and 
   const edges = fc.array(fc.uniqueArray(fc.nat(7), { maxLength: 3 }), { minLength: 1, maxLength: 8 });
   const property = fc.property(edges, fc.nat(), (lists, pick) => {
     const parentsOf = (index) => lists[index].filter((other) => other < index).map((other) => `t${other}`);
-    using ledger = openLedger(lists.map((_, index) => writer(`t${index}`, parentsOf(index))));
+    const ledger = openLedger(lists.map((_, index) => writer(`t${index}`, parentsOf(index))));
     for (const { id } of ledger.queue) ledger.update(id, { state: "succeeded" });
     const reopened = `t${pick % lists.length}`;
     ledger.reopen(reopened);
@@ -51,7 +51,7 @@ test("reopening a task leaves no finished task on top of an unfinished one, and 
 test("a worker whose conversation lacks part of the spec has not succeeded", () => {
   const text = "0123456789".repeat(5000);
   const stateWith = (role, content) => {
-    using ledger = openLedger([writer("x")], { spec: { text, sha256: "" } });
+    const ledger = openLedger([writer("x")], { spec: { text, sha256: "" } });
     const folder = join(sessionsFolder(ledger.workspace, "job-x"), "1");
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, "session.jsonl"), `${JSON.stringify({ message: { role, content } })}\n`);
@@ -69,7 +69,7 @@ test.each([
   ["## Verdict: PASS\n## Verdict: **FAIL**", "rejected"],
   ["All tests pass.", "failed"],
 ])("QA that writes %j has %s", (summary, state) => {
-  using ledger = openLedger([{ ...writer("qa"), qaOf: [] }]);
+  const ledger = openLedger([{ ...writer("qa"), qaOf: [] }]);
   settle(ledger, ledger.graph.task("qa"), resultOf("qa", { summary }));
   expect(ledger.state("qa")).toBe(state);
 });
