@@ -1,18 +1,12 @@
 import type { Change, FileDiff } from "./change.ts";
 
+const MAKEFILE = /(?:^|\/)(?:(?:GNUm|[Mm])akefile|[^/]*\.mk)$/;
 const SOURCE_FILE = /^[\w./$(){}-]+\.(?:o|c|cc|cpp|cxx|h|hpp|s|S)$/;
 
 /** The configuration files whose edit is of a kind that cannot make a check more lenient. */
 export function harmlessEdits({ files }: Change): Set<string> {
-  return new Set(files.filter(keepsEverySetting).map(({ path }) => path));
-}
-
-function keepsEverySetting(file: FileDiff): boolean {
-  if (file.status !== "modified") return false;
-  if (/(?:^|\/)(?:(?:GNUm|[Mm])akefile|[^/]*\.mk)$/.test(file.path)) return onlyAddsSources(file);
-  // Ruff reads its lint settings both in this table and at the top of its own file.
-  const edited = [...file.added, ...file.removed];
-  return /(?:^|\/)\.?ruff\.toml$/.test(file.path) && edited.length === 1 && file.hunks[0]?.[0] === "-[lint]";
+  const makefiles = files.filter(({ path, status }) => status === "modified" && MAKEFILE.test(path));
+  return new Set(makefiles.filter(onlyAddsSources).map(({ path }) => path));
 }
 
 /** A new C file has to be listed in the Makefile. Recipes, and lists of what to leave out, stay off limits. */
