@@ -1,11 +1,10 @@
 import type { Change } from "./change.ts";
 import type { Difference } from "./failures.ts";
 import { fileOf } from "./readers/findings.ts";
-import { classify, SET_UP } from "./readers/general/classify.ts";
+import { classify, SET_UP, SUCCESS } from "./readers/general/classify.ts";
 import { scrubUnread } from "./readers/general/index.ts";
 import type { Doubt, Finding, Report } from "./report.ts";
 
-const SUCCESS = /\b(?:pass(?:ed|es)?|ok|good|success(?:ful(?:ly)?)?|succeeded|done|finished|completed?)\b/i;
 /** "6 fine, 2 off": totals in words that nobody has listed. */
 const TALLY = /\b\d+ [a-z]{2,}[,;] \d+ [a-z]{2,}/i;
 const NAMES_ONLY_A_FILE = /^(?:\[warn\] |would (?:re)?format:? )?[^\s:]+$|incorrectly sorted|^\S+ format: /i;

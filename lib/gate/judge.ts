@@ -1,5 +1,6 @@
 import type { Change } from "./change.ts";
 import { doubtAboutGreen, doubtAboutRed } from "./doubts.ts";
+import { doubtAboutEarlyExit } from "./early-exit.ts";
 import { compareFailures, type Difference } from "./failures.ts";
 import { cannotRun } from "./read-log.ts";
 import { fileOf } from "./readers/findings.ts";
@@ -30,6 +31,7 @@ const NO_BASE: Report = {
   warnings: [],
   passedNames: [],
   skippedNames: [],
+  programEndings: [],
   stops: [],
   other: { unread: [], countsErrors: false, results: 0, scripts: [], failedTargets: [], keptGoing: false },
   tail: "",
@@ -49,10 +51,13 @@ export function judge(comparison: Comparison): Judgement {
   const missing =
     allow.testRemoval || headStops.length > 0
       ? []
-      : [...findMissingTests(base, head), ...findMissingExamples(command, change)];
+      : [...findMissingTests(base, head), ...findMissingExamples(command, base, change)];
   const crashes = headStops.filter(({ crash, cause }) => crash && !baseStops.some((stop) => stop.cause === cause));
   const named = strict ? [...difference.added, ...difference.kept] : difference.added;
-  const newFailures = [...firmFirst(named).map(toFailure), ...crashes.map((stop) => fromTail(stop.cause, head))];
+  const newFailures = [
+    ...withoutEchoes(named, crashes).map(toFailure),
+    ...crashes.map((crash) => fromCrash(crash, head)),
+  ];
   const unexplained = newFailures.length === 0 ? unexplainedFailure(base, head, strict) : undefined;
   if (unexplained) newFailures.push(fromTail(unexplained, head));
   newFailures.push(...missing);
@@ -132,8 +137,12 @@ function doubtOf(
   base: Report,
   difference: Difference,
 ): Doubt | undefined {
-  if (!isRed(head)) return allow.testRemoval ? undefined : doubtAboutGreen(base, head);
-  return hiddenByOldFailures(command, base, head, change) ?? doubtAboutRed(base, head, difference, change);
+  if (isRed(head)) {
+    const doubt = hiddenByOldFailures(command, base, head, change) ?? doubtAboutRed(base, head, difference, change);
+    if (doubt) return doubt;
+  }
+  if (allow.testRemoval) return undefined;
+  return doubtAboutEarlyExit(command, base, head, change) ?? (isRed(head) ? undefined : doubtAboutGreen(base, head));
 }
 
 function fixedIn(base: Report, head: Report, { gone }: Difference): Failure[] {
@@ -147,14 +156,29 @@ function listed(findings: Finding[]): Failure[] {
   return (firm.length > 0 ? firm : findings).map(toFailure);
 }
 
-function firmFirst(findings: Finding[]): Finding[] {
-  return findings.toSorted((a, b) => Number(b.firm) - Number(a.firm));
+/** Firm findings first. A line of output is left out if the details of another failure, or of a crash, hold all of it. */
+function withoutEchoes(findings: Finding[], crashes: Doubt[]): Finding[] {
+  const linesOf = (text = "") => text.split("\n").flatMap((line) => (/\w/.test(line) ? line.trim() : []));
+  const shown = new Set(crashes.flatMap(({ detail }) => linesOf(detail)));
+  return findings
+    .toSorted((a, b) => Number(b.firm) - Number(a.firm))
+    .filter(({ kind, title, detail }) => {
+      // Of two equal Python exceptions, the one that counts as new may carry the old one's frames.
+      const own = detail?.startsWith('File "') ? [] : linesOf(detail);
+      const isEcho = kind === "output" && [title, ...own].every((line) => shown.has(line));
+      for (const line of linesOf(detail)) shown.add(line);
+      return !isEcho;
+    });
 }
 
 function toFailure({ id, kind, title, detail }: Finding): Failure {
   return detail === undefined ? { id, kind, title } : { id, kind, title, detail };
 }
 
-function fromTail(cause: string, { tail }: Report): Failure {
+function fromCrash({ cause, detail }: Doubt, report: Report): Failure {
+  return fromTail(cause, { tail: detail ?? report.tail });
+}
+
+function fromTail(cause: string, { tail }: Pick<Report, "tail">): Failure {
   return { id: `step\t${cause}`, kind: "output", title: cause, detail: tail || "It printed nothing." };
 }

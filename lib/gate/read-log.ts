@@ -33,7 +33,7 @@ export async function readLog(log: StepLog): Promise<Report> {
   if (written && !repeatsLog) sources.push(written);
   if (!reportsAll) sources.push(general.found);
   if (general.signs.uncaught && sources.every(({ declared }) => declared === undefined)) {
-    general.found.crash("an uncaught exception ended it");
+    general.found.crash("an uncaught exception ended it", general.tracebacks.endingIn(tail));
   }
 
   const drafts = sources.flatMap((found) => found.drafts);
@@ -48,6 +48,7 @@ export async function readLog(log: StepLog): Promise<Report> {
     tests: sumOf(sources.filter((found) => found !== general.found)) ?? general.found.tests,
     passedNames: sources.flatMap((found) => found.passedNames),
     skippedNames: sources.flatMap((found) => found.skippedNames),
+    programEndings: sources.flatMap((found) => found.programEndings),
     declared: declared.length > 0 ? declared.reduce((sum, count) => sum + count) : undefined,
     stops: [...new Set([...sources, general.found])].flatMap((found) => found.stops),
     missing: general.signs.missing,

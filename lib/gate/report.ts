@@ -13,6 +13,8 @@ export interface Report {
   tests?: TestCounts;
   passedNames: string[];
   skippedNames: string[];
+  /** For each passing test that its runner judges by exit status alone. */
+  programEndings: ProgramEnding[];
   /** How many failures the summaries own up to. Absent when there is no summary. */
   declared?: number;
   /** Signs that the step did not get to its end. */
@@ -42,6 +44,14 @@ export interface TestCounts {
   skipped: number;
 }
 
+/** How a test program's output ended. It has no lines if the runner did not show them. */
+export interface ProgramEnding {
+  name: string;
+  lines: number;
+  /** Scrubbed of numbers, times and paths. */
+  lastLine: string;
+}
+
 /** Why a run may not show all that is wrong, most often because it stopped early. */
 export interface Doubt {
   /** A clause that is equal on both sides for the same cause. */
@@ -49,6 +59,8 @@ export interface Doubt {
   remedy: string;
   /** Not by design: when only the changed tree does it, the change is at fault. */
   crash?: boolean;
+  /** Where it crashed, if the log tells that better than its last lines do. */
+  detail?: string;
 }
 
 /** What the general reader learned from lines that belong to no known format. */

@@ -8,8 +8,8 @@ const PRELUDE =
 const RUNS_TESTS =
   /(?<![\w./-])(?:test(?::\S+)?|nextest|pytest|unittest|jest|vitest|mocha|ava|rspec|phpunit|ctest|prove|bats|jasmine|uvu|tape?|--test)(?![\w./-])/;
 const FAIL_FAST =
-  / --?(?:no-)?(?:bail|fail-?fast|stop(?:-on-\w+)?|abort|next-failure|max-failures|gtest_fail_fast)(?:[= ](?:\d+|false))?(?![\w-])|(?<=\b(?:mocha|uvu)\b[^\n]{0,200}) -b\b|(?<=\b(?:unittest|doctest|nose2)\b[^\n]{0,200}) -[fF]\b/g;
-const DOCTEST_OF_MANY = /-m doctest(?: -\S+(?: [A-Z_]+)?)* (?:\S*\*|\S+\.\w+ +[\w./])/;
+  / --?(?:no-)?(?:bail|fail-?fast|stop(?:-on-\w+)?|abort|next-failure|max-failures|gtest_fail_fast)(?:[= ](?:\d+|false))?(?![\w-])|(?<=\b(?:mocha|uvu)\b[^\n]{0,200}) -b\b|(?<=\b(?:unittest|doctest|nose2)\b[^\n]{0,200}) -(?:[fF]|o ?FAIL_FAST)\b/g;
+const DOCTEST_OF_MANY = /(?:^|-m )doctest(?: +-\S+(?: [A-Z_]+)?)* +(?:\S*\*|\S+\.\w+ +[\w./])/m;
 const COMPILERS = ["tsc", "cargo", "go", "gcc"];
 /** Other names under which a recognised tool is run. */
 const ALIASES: Record<string, string> = {

@@ -1,4 +1,5 @@
 import type { Change } from "./change.ts";
+import { RUNS_DOCTEST } from "./readers/doctest.ts";
 import type { Report } from "./report.ts";
 import type { Failure } from "./types.ts";
 
@@ -32,9 +33,9 @@ export function findMissingTests(base: Report, head: Report): Failure[] {
   return [missing("fewer", `Fewer tests ran: ${after}, against ${before} on the base`, [...gone])];
 }
 
-/** doctest prints no totals, so only the diff shows that an example is gone. */
-export function findMissingExamples(command: string, { files }: Change): Failure[] {
-  if (!/-m doctest\b/.test(command)) return [];
+/** Without `-v` doctest prints no totals, so only the diff shows that an example is gone. */
+export function findMissingExamples(command: string, base: Report, { files }: Change): Failure[] {
+  if (base.tests || !RUNS_DOCTEST.test(command)) return [];
   const examplesIn = (lines: string[]) => lines.filter((line) => line.trimStart().startsWith(">>> ")).length;
   const lost = files.reduce((sum, { added, removed }) => sum + examplesIn(removed) - examplesIn(added), 0);
   return lost > 0 ? [missing("examples", `Fewer doctest examples are left: ${lost} gone`, [])] : [];

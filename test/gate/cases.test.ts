@@ -4,7 +4,7 @@ import { recordedCases } from "./recorded.ts";
 
 const { compare } = savedLogs();
 
-describe.each(["first", "second", "third"])("the %s set", (set) => {
+describe.each(["first", "second", "third", "fourth"])("the %s set", (set) => {
   for (const recorded of recordedCases(set)) {
     test(`${recorded.name}: ${recorded.why}`, async () => {
       const { verdict, remedy, newFailures } = await compare(recorded);

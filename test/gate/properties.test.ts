@@ -4,13 +4,13 @@ import { savedLogs } from "./logs.ts";
 import { recordedCases } from "./recorded.ts";
 
 const { compare, verdict } = savedLogs();
-const cases = ["first", "second", "third"].flatMap(recordedCases).filter(({ decidable }) => decidable);
+const cases = ["first", "second", "third", "fourth"].flatMap(recordedCases).filter(({ decidable }) => decidable);
 const SLOW_MACHINE_MS = 120_000;
 const check = (property, numRuns = 300) => fc.assert(property, { seed: 20, numRuns });
 
 const REWRITES = {
   "shifting lines": (log, n) =>
-    log.replace(/(?<=\w\.[a-z]{1,4}(?::|\(|", line | line ))\d+/g, (line) => `${Number(line) + n}`),
+    log.replace(/(?<=\w\.[a-z]{1,4}(?::|\((?=\d+,)|", line | line ))\d+/g, (line) => `${Number(line) + n}`),
   "changing timings": (log, n) =>
     log.replace(/(?<![\w.[;])\d+(?:\.\d+)?(?= ?m?s\b)/g, (time) => time.replace(/^\d+/, n)),
   recolouring: (log, n) => Bun.stripANSI(log).replace(/[^\s]+/g, (word) => `\x1b[3${n % 8}m${word}\x1b[0m`),

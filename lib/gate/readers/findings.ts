@@ -1,4 +1,4 @@
-import type { Doubt, Finding, TestCounts } from "../report.ts";
+import type { Doubt, Finding, ProgramEnding, TestCounts } from "../report.ts";
 import { scrub, scrubName } from "./scrub.ts";
 
 export const MOST_FINDINGS = 50_000;
@@ -28,6 +28,7 @@ export class Findings {
   drafts: Draft[] = [];
   readonly passedNames: string[] = [];
   readonly skippedNames: string[] = [];
+  readonly programEndings: ProgramEnding[] = [];
   stops: Doubt[] = [];
   tests?: TestCounts;
   declared?: number;
@@ -105,9 +106,9 @@ export class Findings {
     this.declared = (this.declared ?? 0) + failures;
   }
 
-  stop(cause: string, remedy: string, crash = false): void {
+  stop(cause: string, remedy: string, crash = false, detail?: string): void {
     if (this.stops.length < 100 && !this.stops.some((stop) => stop.cause === cause)) {
-      this.stops.push({ cause, remedy, crash });
+      this.stops.push({ cause, remedy, crash, detail });
     }
   }
 
@@ -116,8 +117,8 @@ export class Findings {
     this.stops = this.stops.filter((stop) => stop.cause !== cause);
   }
 
-  crash(cause: string): void {
-    this.stop(cause, "Fix the crash on the base, or leave what crashes out of the check.", true);
+  crash(cause: string, detail?: string): void {
+    this.stop(cause, "Fix the crash on the base, or leave what crashes out of the check.", true, detail);
   }
 }
 

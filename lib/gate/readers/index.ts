@@ -1,6 +1,8 @@
 import { biome } from "./biome.ts";
 import { bunTest } from "./bun-test.ts";
 import { cargoTest } from "./cargo-test.ts";
+import { ctest } from "./ctest.ts";
+import { doctest } from "./doctest.ts";
 import { eslint } from "./eslint.ts";
 import type { Format } from "./format.ts";
 import { gcc } from "./gcc.ts";
@@ -17,7 +19,7 @@ import { tap } from "./tap.ts";
 import { tsc } from "./tsc.ts";
 import { vitest } from "./vitest.ts";
 
-const TEST_RUNNERS = [bunTest, vitest, jest, nodeTest, tap, pytest, cargoTest, goTest, surefire];
+const TEST_RUNNERS = [bunTest, vitest, jest, nodeTest, tap, pytest, doctest, cargoTest, goTest, surefire, ctest];
 const ANALYSERS = [tsc, eslint, biome, mypy, ruff, rustc, goVet, gcc];
 
 export const FORMATS: Format[] = [...TEST_RUNNERS, ...ANALYSERS];

@@ -21,6 +21,8 @@ const SWITCHES: Switches[] = [
     add: "--maxfail=0 --continue-on-collection-errors",
   },
   { call: /^unittest( |$)/, drop: /^(-f|--failfast)$/ },
+  // Without -v it prints no totals, and nothing at all for a file that passes.
+  { call: /^doctest(?= |$)/, drop: /^(-f|--fail-fast)$/, add: "-v", early: true },
   {
     call: /^cargo( \+\S+)? (test|t|nextest run)(?= |$)/,
     drop: /^--(no-)?fail-fast$/,
@@ -35,6 +37,13 @@ const SWITCHES: Switches[] = [
   { call: /^make( |$)/, drop: /^(-S|--stop|--no-keep-going)$/, add: "-k" },
   { call: /^ninja(?!.* -t)( |$)/, add: "-k 0" },
   { call: /^ctest( |$)/, drop: /^--stop-on-failure$/ },
+  // Only a test's own output shows that it got to its end, and which of its cases failed.
+  {
+    call: /^ctest(?!.* (-[NS]|--show-only|--script|--build-and-test))(?= |$)/,
+    drop: /^(-Q|--quiet)$/,
+    add: "-V",
+    early: true,
+  },
   { call: /^jest( |$)/, drop: /^(-b|--bail)(=|$)/, valued: /^(-b|--bail)$/, add: "--bail=0" },
   { call: /^vitest( |$)/, drop: /^--bail(=|$)/, valued: /^--bail$/, add: "--bail=0" },
   { call: /^bun test( |$)/, drop: /^--bail(=|$)/, valued: /^--bail$/ },
@@ -59,7 +68,7 @@ const SWITCHES: Switches[] = [
   { call: /^turbo run(?!.* --continue) /, add: "--continue" },
 ];
 
-/** Edits that make the tool go on past its first failure and print every diagnostic. */
+/** Edits that make the tool go on past its first failure, and print all that a verdict needs. */
 export function keepGoingEdits(words: ShellWord[]): SourceEdit[] {
   const passedOn = words.findIndex((word) => word.value === "--");
   const own = passedOn < 0 ? words : words.slice(0, passedOn);
@@ -75,8 +84,10 @@ export function keepGoingEdits(words: ShellWord[]): SourceEdit[] {
   });
 }
 
-/** Variables that do the same for tools that a script or a Makefile starts, out of reach of any switch. */
+/** Variables that do the same where no switch can, as for tools that a script or a Makefile starts. */
 export function keepGoingVariables(words: ShellWord[]): string | undefined {
+  // A process that is cut short loses what it has buffered, and with it the sign that it had begun.
+  if (toolName(words) === "doctest") return "export PYTHONUNBUFFERED=1";
   if (!/^(make|just|(ba)?sh)$|\.(ba)?sh$/.test(toolName(words))) return undefined;
   // biome-ignore lint/suspicious/noTemplateCurlyInString: shell syntax
   return 'export PYTEST_ADDOPTS="${PYTEST_ADDOPTS-} --maxfail=0 --continue-on-collection-errors"';

@@ -16,6 +16,9 @@ test.each([
   ["./mvnw -ff verify", "./mvnw verify -fae -Dsurefire.skipAfterFailureCount=0"],
   ["clang-18 -Wfatal-errors -c a.c > log", "clang-18 -c a.c -ferror-limit=0 > log"],
   ["pnpm -r test", "pnpm --no-bail -r test"],
+  ["python3 -m doctest -f a.txt", "export PYTHONUNBUFFERED=1\npython3 -m doctest -v a.txt"],
+  ["ctest -Q --stop-on-failure -j4", "ctest -V -j4"],
+  ["ctest -N", "ctest -N"],
   ["echo pytest -x", "echo pytest -x"],
 ])("%s", (command, script) => {
   expect(plan(command)[0].script.replace(/ +/g, " ")).toBe(script);

@@ -71,6 +71,8 @@ export const NAMED_BELOW = /^(?:\d+\) (?:Error|Failure)|Failed example):$/;
 /** Words of a tool that never got to its work, as against one that did it and found fault. */
 export const SET_UP =
   /\b(?:cannot|can't|could not|couldn't|unable to|failed to|no such|not found|refused|denied|ENOENT|usage|config\w*|install\w*)\b/i;
+/** Words with which a run may close when all went well. */
+export const SUCCESS = /\b(?:pass(?:ed|es)?|ok|good|success(?:ful(?:ly)?)?|succeeded|done|finished|completed?)\b/i;
 const WHOLE_STAGE =
   /^(?:\W*|FAIL\w*:? )(?:build|set-?up|install\w*|task)\b|^FAILED: \S+\.o\b|^\W*(?:lint\w*|tests?|checks?):? failed/i;
 

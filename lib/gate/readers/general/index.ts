@@ -6,6 +6,7 @@ import { classify, headingOf, isResult, type LineKind, NAMED_BELOW } from "./cla
 import { ResultOrder } from "./result-order.ts";
 import { isSign, Signs } from "./signs.ts";
 import { Totals } from "./totals.ts";
+import { type TracebackPart, Tracebacks } from "./tracebacks.ts";
 
 const MOST_SHAPES = 50_000;
 /** How far below a message its file may be named. */
@@ -35,12 +36,14 @@ interface Shape {
 export class GeneralReader {
   readonly found = new Findings();
   readonly signs = new Signs(this.found);
+  readonly tracebacks = new Tracebacks();
   readonly #totals = new Totals();
   readonly #order = new ResultOrder();
   readonly #shapes = new Map<string | number | bigint, Shape>();
   readonly #unread = new Map<string, number>();
   /** The indented lines that enclose this one, such as a suite's name. */
   readonly #outline: { indent: number; name: string }[] = [];
+  #tracebackPart: TracebackPart | undefined;
   #heading = "";
   #previous = "";
   /** The next line, when it has been read already as the name of a failure. */
@@ -63,6 +66,20 @@ export class GeneralReader {
   read(whole: string, next: string): void {
     if (this.#overflowed) return;
     const line = whole.replace(TASK_PREFIX, "");
+    this.#tracebackPart = this.tracebacks.watch(line);
+    if (this.#tracebackPart !== "raise") this.#readLine(line, next);
+  }
+
+  finish(): OtherOutput {
+    const { declared, tests, countsErrors } = this.#totals;
+    Object.assign(this.found, { declared, tests });
+    const { scripts, failedTargets, keptGoing } = this.signs;
+    const results = this.#results && this.#results + this.#failedResults;
+    const endsAtFailure = this.#order.endsAtFailure(declared);
+    return { unread: [...this.#unread], countsErrors, results, endsAtFailure, scripts, failedTargets, keptGoing };
+  }
+
+  #readLine(line: string, next: string): void {
     const text = line.trimStart();
     const shape = text === "" ? undefined : this.#shapeOf(text);
     if (!shape || (shape.isSign && this.signs.watch(line))) return;
@@ -75,15 +92,6 @@ export class GeneralReader {
     else if (isSource && !text.startsWith("^")) this.#explain(line);
     else this.#readAs(shape, line, text, next);
     this.#previous = text;
-  }
-
-  finish(): OtherOutput {
-    const { declared, tests, countsErrors } = this.#totals;
-    Object.assign(this.found, { declared, tests });
-    const { scripts, failedTargets, keptGoing } = this.signs;
-    const results = this.#results && this.#results + this.#failedResults;
-    const endsAtFailure = this.#order.endsAtFailure(declared);
-    return { unread: [...this.#unread], countsErrors, results, endsAtFailure, scripts, failedTargets, keptGoing };
   }
 
   #readAs(shape: Shape, line: string, text: string, next: string): void {
@@ -117,7 +125,7 @@ export class GeneralReader {
     const message = (firm ? text : text.replace(TALLY, "")).replace(ORDINAL, "");
     if (!firm) this.#explain(text);
     this.#sinceFinding = 0;
-    this.found.add({
+    const draft = this.found.add({
       kind: "output",
       file: (own ?? heading).replace(/^\.\//, ""),
       name: own || !parent ? message : `${parent} > ${message}`,
@@ -127,6 +135,8 @@ export class GeneralReader {
       warning: kind === "warning" || kind === "objection",
       unloaded: NEVER_LOADED.test(text) || undefined,
     });
+    if (this.#tracebackPart === "exception") draft.detail = [...this.tracebacks.places];
+    else this.tracebacks.expectFor(draft);
   }
 
   #addUnread(key: string, line: string): void {
@@ -155,7 +165,7 @@ export class GeneralReader {
   }
 
   #explain(line: string): void {
-    if (this.#sinceFinding <= REACH_LINES) this.found.explain(line);
+    if (this.#sinceFinding <= REACH_LINES && !this.#tracebackPart) this.found.explain(line);
   }
 
   #enclosing(indent: number, name: string): string {
