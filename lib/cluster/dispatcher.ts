@@ -3,7 +3,10 @@ import type { Address } from "./address.ts";
 import { deliverySchema, type Mail, type Order, type Parcel, parseMessage } from "./messages.ts";
 import { connectTo, KEEP_SECONDS, KEYS, type Server } from "./server.ts";
 
-const WORKER_COUNT_LIFETIME_MS = 1000;
+/** `busy` if any job of the queue is held. A frozen worker stays connected, and so looks `idle`. */
+export type Workforce = "none" | "idle" | "busy";
+
+const WORKFORCE_LIFETIME_MS = 1000;
 
 /** Home's end of a queue, shared by all the units of a command, and open until that exits. */
 export class Dispatcher {
@@ -11,7 +14,7 @@ export class Dispatcher {
   readonly queue: Queue<Order, string>;
 
   readonly #events: QueueEvents;
-  #workers?: { count: Promise<number>; at: number };
+  #workforce?: { answer: Promise<Workforce>; at: number };
 
   private constructor(readonly server: Server) {
     this.queue = new Queue(server.queueName, server.queueOptions);
@@ -67,16 +70,21 @@ export class Dispatcher {
     };
   }
 
-  /** Whether a worker holds the job's lock. A dead worker's job counts as active until another worker notices. */
-  async isHeld(id: string): Promise<boolean> {
-    return (await this.server.redis.exists(`${this.queue.toKey(id)}:lock`)) === 1;
+  /** Whether a worker holds the lock of any of the jobs. A dead worker's job counts as active until another worker notices. */
+  async isHeld(...ids: string[]): Promise<boolean> {
+    return ids.length > 0 && (await this.server.redis.exists(ids.map((id) => `${this.queue.toKey(id)}:lock`))) > 0;
   }
 
-  /** Counting lists every client of the server, so units that wait share one answer. */
-  async hasWorkers(): Promise<boolean> {
-    if (!this.#workers || Date.now() - this.#workers.at > WORKER_COUNT_LIFETIME_MS) {
-      this.#workers = { count: this.queue.getWorkersCount(), at: Date.now() };
+  /** Counting workers lists every client of the server, so units that wait share one answer. */
+  workforce(): Promise<Workforce> {
+    if (!this.#workforce || Date.now() - this.#workforce.at > WORKFORCE_LIFETIME_MS) {
+      this.#workforce = { answer: this.#findWorkforce(), at: Date.now() };
     }
-    return (await this.#workers.count) > 0;
+    return this.#workforce.answer;
+  }
+
+  async #findWorkforce(): Promise<Workforce> {
+    if ((await this.queue.getWorkersCount()) === 0) return "none";
+    return (await this.isHeld(...(await this.queue.getRanges(["active"], 0, -1)))) ? "busy" : "idle";
   }
 }

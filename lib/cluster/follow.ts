@@ -1,7 +1,7 @@
 import { formatDuration } from "../config/setting-kinds.ts";
 import type { Usage } from "../store/result.ts";
 import { Ending, type Run } from "../store/run.ts";
-import type { Dispatcher } from "./dispatcher.ts";
+import type { Dispatcher, Workforce } from "./dispatcher.ts";
 import { bulletinSchema, parseMessage } from "./messages.ts";
 import { Relay } from "./relay.ts";
 
@@ -10,7 +10,7 @@ export type JobEnd = "completed" | "failed" | "unknown";
 
 export interface Following {
   run: Run;
-  /** For each attempt, and for a wait with no worker connected. Waiting for a busy one is not limited. */
+  /** For each attempt, and for a wait in which no worker holds any job. Waiting for a busy one is not limited. */
   timeout: number;
   /** What runs that died have counted of this job already. */
   counted: Usage[];
@@ -19,7 +19,8 @@ export interface Following {
   onQueued?(): void;
 }
 
-type Place = "held" | "queued" | "deserted";
+/** With a worker, or waiting for those that the queue has. */
+type Place = "held" | Workforce;
 
 const POLL_MS = 1000;
 const BULLETINS_AT_ONCE = 100;
@@ -53,7 +54,7 @@ export async function followJob(dispatcher: Dispatcher, id: string, following: F
     if (isHeld) whereabouts.set("held");
     else if (logs.length > 0) continue;
     else if (run.signal.aborted && (await dispatcher.remove(id))) return "unknown";
-    else whereabouts.set((await dispatcher.hasWorkers()) ? "queued" : "deserted");
+    else whereabouts.set(await dispatcher.workforce());
     onQueued?.();
     await news.promise;
     news = Promise.withResolvers();
@@ -73,18 +74,19 @@ class Whereabouts implements Disposable {
   set(place: Place): void {
     const { run } = this.following;
     if (place === this.#place) return;
+    const isStillUnserved = [this.#place, place].every((either) => either === "none" || either === "idle");
     this.#place = place;
-    this.windClock();
+    if (!isStillUnserved) this.windClock();
     if (place === "held") return;
     run.setActivity("waiting");
-    run.setState(place === "queued" ? "QUEUED" : `WAITING (no worker on ${this.url})`);
-    if (place === "deserted") run.note(`No worker is connected. Start one: gaffer work --queue ${this.url}`);
+    run.setState(place === "none" ? `WAITING (no worker on ${this.url})` : "QUEUED");
+    if (place === "none") run.note(`No worker is connected. Start one: gaffer work --queue ${this.url}`);
   }
 
   windClock(): void {
     const { run, timeout } = this.following;
     clearTimeout(this.#clock);
-    if (this.#place === "queued") return;
+    if (this.#place === "busy") return;
     const isHeld = this.#place === "held";
     const failure = isHeld ? "No result came back" : `No worker on ${this.url} took it`;
     const ending = new Ending("TIMEOUT", `${failure} in ${formatDuration(timeout)}.`);

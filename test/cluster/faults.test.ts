@@ -39,6 +39,17 @@ describe.skipIf(!SERVER_PROGRAM)("delivery", () => {
     expect(project.runFile("b", "events.jsonl")).not.toContain("Wrote late");
   });
 
+  test("a unit does not wait for ever on a worker that is connected but frozen", async () => {
+    await using cluster = await createCluster();
+    (await cluster.startWorker()).kill("SIGSTOP");
+    const { exit, stdout, stderr } = await cluster.launch("b", ...TASK, "--timeout", "2s").done;
+
+    expect(stderr).toContain("b QUEUED");
+    expect(stdout).toContain(`No worker on ${cluster.server.url} took it in 2s.`);
+    expect(exit).toBe(2);
+    expect(await cluster.server.client().llen("gaffer:units-0:wait")).toBe(0);
+  });
+
   test("a killed coordinator and a restarted server lose nothing", async () => {
     await using cluster = await createCluster();
     const { project, server } = cluster;
