@@ -12,7 +12,7 @@ import { askUser, decisionsIn } from "./asking.ts";
 import type { Assignment } from "./assignment.ts";
 import { filesFreedBy } from "./ownership.ts";
 import { requireSection } from "./phases.ts";
-import { part } from "./prompts.ts";
+import { ownWords, part } from "./prompts.ts";
 import { recordGate } from "./records.ts";
 import { readRunnableSpec } from "./runnable.ts";
 import { formatSpec, type Spec } from "./spec.ts";
@@ -68,6 +68,7 @@ async function startWork(assignment: Assignment, repair?: string): Promise<RunRe
     const prompt = paragraphs(
       title,
       part("research", task.section("research")),
+      ownWords(task),
       part("decisions", decisionsIn(task, "grill Q&A")),
       formatSpec(spec),
     );

@@ -4,7 +4,7 @@ import { paragraphs } from "../text.ts";
 import { decisionsIn, interview } from "./asking.ts";
 import type { Assignment } from "./assignment.ts";
 import { inquire } from "./attempts.ts";
-import { bullets, COMPOSE, part, REFINE, TRIAGE } from "./prompts.ts";
+import { bullets, COMPOSE, ownWords, part, REFINE, TRIAGE } from "./prompts.ts";
 import { recordGate, recordTiming } from "./records.ts";
 import { parseProblems, parseRefinement } from "./replies.ts";
 import { research } from "./research.ts";
@@ -120,11 +120,10 @@ async function dossier(desk: Desk, task: TaskFile): Promise<string> {
   const statement = requireSection(task, "refined prompt");
   return paragraphs(
     await desk.tour(),
-    await desk.filesNamedIn(paragraphs(statement, task.section("research"))),
-    part("context", task.section("context")),
+    await desk.filesNamedIn(paragraphs(task.section("raw prompt"), statement, task.section("research"))),
     part("research", task.section("research")),
     part("commands", task.section("verified tooling")),
-    part("first-wording", task.section("raw prompt")),
+    ownWords(task),
     part("task", statement),
     part("decisions", decisionsIn(task, "grill Q&A")),
   );

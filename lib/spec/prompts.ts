@@ -1,3 +1,6 @@
+import { paragraphs } from "../text.ts";
+import type { TaskFile } from "./task-file.ts";
+
 // What each worker is to do. It comes last in the prompt, after the material, where a small model heeds it best.
 
 export const REFINE = `Restate the request for a programmer who has seen nothing else. Keep every name, value and limit that it gives. Where it is vague and the project shows what is meant, say that. Add no feature, and do not solve it.
@@ -46,7 +49,7 @@ VERIFY:
 
 The VERIFY block runs as one "bash -e" script in the project's root, after the work is committed, with nobody watching. It must exit non-zero unless the acceptance points hold. It only checks: it does not do the work, change files, install anything or use git. Use the commands that are known to pass, and add a direct check of the new behaviour.`;
 
-export const TRIAGE = `Check the spec against the task. Only these count as problems:
+export const TRIAGE = `Check the spec against the task and the request. Only these count as problems:
 - it leaves out or contradicts something that was asked for or decided;
 - it adds work that was not asked for;
 - VERIFY would fail on correct work, or pass without the work.
@@ -67,6 +70,15 @@ PROBLEM: <the file, the rule, and what to change>`;
 /** A titled part of a prompt, or nothing if it has no text. */
 export function part(name: string, text: string | undefined): string {
   return text ? `<${name}>\n${text}\n</${name}>` : "";
+}
+
+/** What the user wrote. Every worker gets it beside a model's restatement or spec, which may have lost some of it. */
+export function ownWords(task: TaskFile): string {
+  const request = part("request", task.section("raw prompt"));
+  const rule =
+    request &&
+    "That is the request in its own words. Where what follows leaves out a part of it, that part still holds.";
+  return paragraphs(part("context", task.section("context")), request, rule);
 }
 
 export function bullets(lines: string[]): string {

@@ -9,7 +9,7 @@ import { type ResearchTools, researchTools } from "../research/tools.ts";
 import { clip, paragraphs } from "../text.ts";
 import type { Assignment } from "./assignment.ts";
 import { type Inquiry, inquire } from "./attempts.ts";
-import { bullets, part, RESEARCH } from "./prompts.ts";
+import { bullets, ownWords, part, RESEARCH } from "./prompts.ts";
 import { isNone, parseCommands, parseNotes } from "./replies.ts";
 import type { TaskFile } from "./task-file.ts";
 import { tryCommands } from "./trial.ts";
@@ -19,6 +19,8 @@ interface Study {
   desk: Desk;
   task: TaskFile;
   statement: string;
+  /** The part of a prompt that says what is wanted. */
+  wanted: string;
   tools: ResearchTools;
 }
 
@@ -41,7 +43,15 @@ export async function research(
 ): Promise<Record<"notes" | "tooling", string>> {
   const { workspace, settings, orders, cache } = assignment;
   const tools = researchTools({ project: workspace.root, settings, userUrls: orders.userUrls, runCache: cache });
-  const study = { assignment, desk, task: assignment.read(), statement, tools };
+  const task = assignment.read();
+  const study = {
+    assignment,
+    desk,
+    task,
+    statement,
+    wanted: paragraphs(ownWords(task), part("task", statement)),
+    tools,
+  };
   const found = new Map<string, Promise<string>>();
   for (const [name, topic] of Object.entries(TOPICS)) {
     found.set(name, topic(study));
@@ -55,18 +65,14 @@ export async function research(
 }
 
 async function studyFiles(study: Study): Promise<string> {
-  const { desk, statement } = study;
-  const prompt = paragraphs(
-    await desk.tour(),
-    await desk.filesNamedIn(statement),
-    part("task", statement),
-    RESEARCH.files,
-  );
+  const { desk, task, statement, wanted } = study;
+  const named = await desk.filesNamedIn(paragraphs(task.section("raw prompt"), statement));
+  const prompt = paragraphs(await desk.tour(), named, wanted, RESEARCH.files);
   return takeNotes(study, { label: "files", role: "reader", prompt });
 }
 
 async function studyApis(study: Study): Promise<string> {
-  const { assignment, task, statement, tools } = study;
+  const { assignment, task, statement, wanted, tools } = study;
   const request = paragraphs(task.section("raw prompt"), task.section("context"));
   // A URL inside an inlined file or a code block is data, not a page that the user points to.
   const prose = markFences(request).flatMap(({ text, place }) => (place === "prose" ? [text] : []));
@@ -86,15 +92,15 @@ async function studyApis(study: Study): Promise<string> {
     ])
   ).filter(Boolean);
   if (material.length === 0) return "";
-  const prompt = paragraphs(presentMaterial(material), part("task", statement), RESEARCH.apis);
+  const prompt = paragraphs(presentMaterial(material), wanted, RESEARCH.apis);
   return takeNotes(study, { label: "APIs", role: "thinker", prompt });
 }
 
 async function studyBackground(study: Study): Promise<string> {
-  const { desk, task, statement, tools } = study;
+  const { desk, task, wanted, tools } = study;
   const background = task.field("background");
   if (background && isNone(background)) return "";
-  const prompt = paragraphs(await desk.tour(), part("task", statement), part("look-up", background), RESEARCH.domain);
+  const prompt = paragraphs(await desk.tour(), wanted, part("look-up", background), RESEARCH.domain);
   return takeNotes(study, { label: "background", role: "reader", prompt, tools: Object.values(tools) });
 }
 

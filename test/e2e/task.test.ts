@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { serve } from "../research/loopback.ts";
-import { specWith, taskProject } from "../spec/model.ts";
+import { jobOf, specWith, taskProject } from "../spec/model.ts";
 import { finish, read, until } from "../support/project.ts";
 
 const PACKAGE = {
@@ -39,6 +39,19 @@ test("a request becomes one landed commit in 8 model requests, and leaves no clu
   expect((await project.gaffer("monitor")).stdout).toBe("");
   expect((await project.gaffer("task", "--list")).stdout).toMatch(/TASK_0001 +landed +finished/);
   expect(project.processes()).toEqual([]);
+});
+
+test("the user's own words reach every later worker, though the restatement has lost them", async () => {
+  const refine = ["TITLE: Do it\nBACKGROUND: etiquette\nSTATEMENT: Do what was asked."];
+  const files = { "package.json": '{"dependencies":{"greeter":"1"}}', "style.md": "Shout.\n" };
+  await using project = await taskProject({ refine }, files);
+  project.write(PACKAGE);
+  const request = "Create hello.txt with greeter, as style.md says, in under 7 words";
+  expect((await project.gaffer("task", request, "--setup", "true")).exit).toBe(0);
+
+  const told = (words) => project.requests.filter(({ task }) => task.includes(words)).map(jobOf);
+  expect(told(request)).toEqual(["refine", "files", "apis", "background", "grill", "compose", "critique", "work"]);
+  expect(told("Shout.")).toContainValues(["files", "compose", "work"]);
 });
 
 test("research reads what the request names, and runs what the model claims", async () => {
