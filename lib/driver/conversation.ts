@@ -3,7 +3,7 @@ import { UserError } from "../errors.ts";
 import { inheritedEnvironment } from "../git/environment.ts";
 import { Pi, PiExit } from "../pi/client.ts";
 import { forTheLog, type Message, type PiEvent } from "../pi/events.ts";
-import { checkPiVersion } from "../pi/program.ts";
+import { checkPiVersion, type PiCommand } from "../pi/program.ts";
 import { type Answer, type Question, TOOLS_VARIABLE } from "../pi/protocol.ts";
 import { quoteForShell } from "../process/shell-syntax.ts";
 import { cooldownLeftMs, startCooldown } from "../store/cooldown.ts";
@@ -32,7 +32,7 @@ export interface ConversationOptions {
   unit: Unit;
   sandbox: Sandbox;
   toolbox: Toolbox;
-  piArgs: string[];
+  command: PiCommand;
 }
 
 /** pi ends a command at the tool timeout by itself; this is for tools that it cannot end. */
@@ -55,14 +55,14 @@ export class Conversation implements AsyncDisposable {
   #clock?: Timer;
 
   constructor(private readonly options: ConversationOptions) {
-    const { run, sandbox, toolbox, piArgs } = options;
+    const { run, sandbox, toolbox, command } = options;
     this.#settled.resolve();
     run.signal.addEventListener("abort", () => {
       this.#stop?.reject(run.signal.reason);
       this.#settled.resolve();
     });
     this.pi = new Pi({
-      args: piArgs,
+      command,
       cwd: sandbox.cwd,
       env: {
         ...inheritedEnvironment(),

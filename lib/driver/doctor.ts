@@ -10,7 +10,7 @@ import { checkGitVersion, tryGit } from "../git/git.ts";
 import { piArguments } from "../pi/arguments.ts";
 import { Pi } from "../pi/client.ts";
 import { chooseModel, pinModel, wantedModel } from "../pi/models.ts";
-import { checkPiVersion } from "../pi/program.ts";
+import { checkPiVersion, piCommand } from "../pi/program.ts";
 import type { Answerer } from "../pi/protocol.ts";
 import { confirmGuard } from "../pi/start-up.ts";
 import { findConfiner } from "../process/confinement.ts";
@@ -105,11 +105,12 @@ export async function tryModel(root: string, settings: Settings): Promise<string
   // Not in the user's checkout, whose files pi might migrate.
   const cwd = cleanUp.adopt(mkdtempSync(join(machineFolder(), "doctor-")), (path) => rmSync(path, { recursive: true }));
   const failure = new AbortController();
+  const signal = AbortSignal.any([failure.signal, AbortSignal.timeout(START_TIMEOUT_MS)]);
   await using pi = new Pi({
-    args: piArguments(settings, models, []),
+    command: await piCommand(piArguments(settings, models, []), signal),
     cwd,
     env: { ...inheritedEnvironment(), ...markVariables() },
-    signal: AbortSignal.any([failure.signal, AbortSignal.timeout(START_TIMEOUT_MS)]),
+    signal,
     answerer: {} as Answerer, // With no prompt, it asks nothing.
     onEvent() {},
     onNote() {},

@@ -5,6 +5,7 @@ import { formatDuration } from "../config/setting-kinds.ts";
 import { UserError } from "../errors.ts";
 import { piArguments } from "../pi/arguments.ts";
 import { type Choice, chooseModel, pinModel, wantedModel } from "../pi/models.ts";
+import { piCommand } from "../pi/program.ts";
 import { confirmGuard, keepCommandsFolder } from "../pi/start-up.ts";
 import type { HostTool } from "../pi/tool.ts";
 import type { Outcome, WorkerReport } from "../store/result.ts";
@@ -165,9 +166,10 @@ export class Worker implements AsyncDisposable {
     const bounds = { root: workspace.root, worktree, temp: sandbox.temp, settings };
     const toolbox = new Toolbox({ run, profile, bounds, extraTools: tools, ready });
     const piArgs = piArguments(settings, [...models, settings.escalate ?? ""], toolbox.excluded, session);
+    const command = await piCommand(piArgs, run.signal, () => run.note("Compiling pi, once on this machine."));
     using _commands = keepCommandsFolder(worktree);
     this.#toolbox = toolbox;
-    this.#conversation = this.#resources.use(new Conversation({ workspace, run, unit, sandbox, toolbox, piArgs }));
+    this.#conversation = this.#resources.use(new Conversation({ workspace, run, unit, sandbox, toolbox, command }));
 
     const { pi } = this.#conversation;
     await this.options.meanwhile?.();

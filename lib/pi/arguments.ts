@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import type { Settings } from "../config/setting-table.ts";
 import { commandsIn, parseShell, wordsOf } from "../process/shell-syntax.ts";
 
@@ -19,20 +18,27 @@ export interface Session {
   forkOf?: string;
 }
 
+export interface PiArguments {
+  words: string[];
+  /** No extension and no flag of the user's is among them. */
+  isSlim: boolean;
+}
+
 /** `excludedTools` rather than a list of allowed ones, which would hide the tools of the user's extensions. */
 export function piArguments(
   settings: Settings,
   models: string[],
   excludedTools: string[],
   session?: Session,
-): string[] {
+): PiArguments {
   const extensions = [
-    join(import.meta.dir, "extension.ts"),
     ...(settings.guard && settings.guard !== "off" ? [settings.guard] : []),
     ...(models.some((model) => model.startsWith("llama.cpp/")) ? ["builtin:llama.cpp"] : []),
     ...settings.extensions,
   ];
-  return [
+  const words = [
+    "--mode",
+    "rpc",
     ...SLIM,
     ...extensions.flatMap((path) => ["--extension", path]),
     ...(excludedTools.length > 0 ? ["--exclude-tools", excludedTools.join(",")] : []),
@@ -40,6 +46,7 @@ export function piArguments(
     ...(session?.forkOf ? ["--fork", session.forkOf] : []),
     ...extraArguments(settings),
   ];
+  return { words, isSlim: extensions.length === 0 && !settings.piArgs };
 }
 
 export function extraArguments({ piArgs }: Settings): string[] {

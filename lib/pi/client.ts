@@ -2,12 +2,11 @@ import { execa, type ResultPromise } from "execa";
 import { UserError } from "../errors.ts";
 import { recordParser } from "../process/json-lines.ts";
 import type { PiEvent } from "./events.ts";
-import { piCommand } from "./program.ts";
+import type { PiCommand } from "./program.ts";
 import { type Answerer, CHANNEL, type Exchanges } from "./protocol.ts";
-import { tunePi } from "./tuning.ts";
 
 export interface PiOptions {
-  args: string[];
+  command: PiCommand;
   cwd: string;
   env: Record<string, string>;
   /** Rejects every pending request. */
@@ -39,24 +38,23 @@ export class Pi implements AsyncDisposable {
   readonly #child: ResultPromise<{ buffer: false; reject: false }>;
   readonly #exited: Promise<void>;
   readonly #pending = new Map<string, PromiseWithResolvers<unknown>>();
-  readonly #tuning = tunePi();
+
   #stderr = "";
   #closing = false;
   #lastId = 0;
 
   constructor(private readonly options: PiOptions) {
-    const [program, ...words] = piCommand();
-    const { args, cwd, env, signal, onNote, onFailure } = options;
+    const { command, cwd, env, signal, onNote, onFailure } = options;
     // Detached, so that Ctrl-C reaches only the driver, which then ends pi in order.
     const settings = {
       cwd,
-      env: { ...env, ...this.#tuning.variables },
+      env: { ...env, ...command.variables },
       extendEnv: false,
       detached: true,
       buffer: false,
       reject: false,
     } as const;
-    this.#child = execa(program, [...words, "--mode", "rpc", ...args], {
+    this.#child = execa(command.program, command.args, {
       ...settings,
       forceKillAfterDelay: SHUTDOWN_MS,
     });
@@ -88,7 +86,6 @@ export class Pi implements AsyncDisposable {
 
   /** SIGTERM lets pi end its running command and free its lock files, which SIGKILL would leave for the next start. */
   async [Symbol.asyncDispose](): Promise<void> {
-    using _tuning = this.#tuning;
     this.#closing = true;
     this.#child.kill("SIGTERM");
     await this.#exited;

@@ -1,5 +1,5 @@
 // Runs inside pi. It holds no policy: it asks the driver, and does as it is told.
-import { flushCompileCache } from "node:module";
+
 import {
   type ContextEvent,
   createBashToolDefinition,
@@ -98,8 +98,6 @@ async function ask<Kind extends keyof Exchanges>(
 
 /** Start-up leaves 20 MB of code that never runs again, and a worker spends most of its life waiting for the model. */
 function useIdleTime(): void {
-  // Or pi would write its bytecode as it exits, with the driver waiting.
-  flushCompileCache();
   // Another pi may run under Node.
   globalThis.Bun?.shrink?.();
   globalThis.Bun?.gc(true);

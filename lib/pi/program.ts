@@ -1,25 +1,42 @@
-import { readFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { execa } from "execa";
 import { UserError } from "../errors.ts";
 import { bunCommand } from "../process/bun-command.ts";
 import { markVariables } from "../process/marks.ts";
+import type { PiArguments } from "./arguments.ts";
+import { compiledPi } from "./compiled.ts";
+import { piPackageFolder, piPackageVersion } from "./package.ts";
+
+/** How to start pi with our extension loaded. */
+export interface PiCommand {
+  program: string;
+  args: string[];
+  variables: Record<string, string>;
+}
 
 /** The first with every part of the RPC protocol that the driver relies on. */
 const MINIMUM_VERSION = "1.1.0";
 const VERSION_TIMEOUT_MS = 30_000;
+/** pi mostly waits, so the optimising compiler costs it more than it gains. */
+const TUNING = { BUN_JSC_useDFGJIT: "0" };
 
-/** The command that starts pi: the one that `PI_BIN` names, or our own copy under Bun. */
-export function piCommand(): [string, ...string[]] {
-  const chosen = process.env.PI_BIN;
-  // Not `cli.js`, which only adds a compile cache in the temp folder, and each worker has a new one. See `tunePi`.
-  if (!chosen) return bunCommand(join(bundledFolder(), "dist", "bundle", "cli-runtime.js"));
-  const path = Bun.which(chosen);
-  if (path) return [resolve(path)];
-  throw new UserError(
-    `PI_BIN names ${chosen}, which is not a program.`,
-    "Correct it, or unset it to use gaffer's own pi.",
-  );
+/** The pi that `PI_BIN` names, or else our own copy under Bun. */
+export async function piCommand(
+  { words, isSlim }: PiArguments,
+  signal: AbortSignal,
+  onCompile?: () => void,
+): Promise<PiCommand> {
+  const withExtension = ["--extension", join(import.meta.dir, "extension.ts"), ...words];
+  const chosen = chosenProgram();
+  if (chosen) return { program: chosen, args: withExtension, variables: {} };
+
+  // In the compiled program our extension would load after the user's, and undo what they add to the system prompt.
+  const compiled = isSlim && (await compiledPi(signal, onCompile));
+  if (compiled) return { program: compiled, args: words, variables: { ...TUNING, PI_PACKAGE_DIR: piPackageFolder() } };
+
+  // Not `cli.js`, which only adds a compile cache in the temp folder, and each worker has a new one.
+  const [program, ...args] = bunCommand(join(piPackageFolder(), "dist", "bundle", "cli-runtime.js"), ...withExtension);
+  return { program, args, variables: TUNING };
 }
 
 let version: Promise<string> | undefined;
@@ -37,8 +54,8 @@ export function checkPiVersion(): Promise<string> {
 }
 
 async function findVersion(): Promise<string> {
-  if (!process.env.PI_BIN) return JSON.parse(readFileSync(join(bundledFolder(), "package.json"), "utf8")).version;
-  const [program] = piCommand();
+  const program = chosenProgram();
+  if (!program) return piPackageVersion();
   const options = { cwd: "/", env: markVariables(), stdin: "ignore", all: true, reject: false } as const;
   const { all, failed } = await execa(program, ["--version"], { ...options, timeout: VERSION_TIMEOUT_MS });
   const found = failed ? undefined : all.match(/\d+\.\d+\.\d+/)?.[0];
@@ -49,6 +66,13 @@ async function findVersion(): Promise<string> {
   );
 }
 
-function bundledFolder(): string {
-  return dirname(dirname(Bun.resolveSync("@earendil-works/pi-coding-agent", import.meta.dir)));
+function chosenProgram(): string | undefined {
+  const chosen = process.env.PI_BIN;
+  if (!chosen) return undefined;
+  const path = Bun.which(chosen);
+  if (path) return resolve(path);
+  throw new UserError(
+    `PI_BIN names ${chosen}, which is not a program.`,
+    "Correct it, or unset it to use gaffer's own pi.",
+  );
 }

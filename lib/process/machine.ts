@@ -15,9 +15,9 @@ export function machineFolder(): string {
   return folder;
 }
 
-/** pi's bytecode. It exists once this returns, so that a sandbox can make it read-only. */
-export function compileCacheFolder(): string {
-  const folder = join(machineFolder(), "compile-cache");
+/** For programs that gaffer compiles. It exists once this returns, so that a sandbox can make it read-only. */
+export function programsFolder(): string {
+  const folder = join(machineFolder(), "programs");
   mkdirSync(folder, { recursive: true });
   return folder;
 }

@@ -8,7 +8,7 @@ import { linkedWorktrees, ownGitDir } from "../git/repository.ts";
 import { type AccessRule, confinementPrefix, findConfiner } from "../process/confinement.ts";
 import { openLifeline } from "../process/lifeline.ts";
 import { type Lock, tryLock } from "../process/lock.ts";
-import { compileCacheFolder, machineFolder } from "../process/machine.ts";
+import { machineFolder, programsFolder } from "../process/machine.ts";
 import { endMarked, type Mark, markVariables, newMark } from "../process/marks.ts";
 import { removeTree } from "../process/remove-tree.ts";
 import type { Shell } from "../process/run-script.ts";
@@ -92,7 +92,7 @@ function accessRules(workspace: Workspace, worktree: string): AccessRule[] {
     ...writable.map((path): AccessRule => ["write", path]),
     ["read", join(gitDir, "objects", "pack")],
     ["read", join(worktree, ".git")],
-    ["read", compileCacheFolder()],
+    ["read", programsFolder()],
     ...piCredentialFiles().map((path): AccessRule => ["hide", path]),
   ];
 }

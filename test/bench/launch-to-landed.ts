@@ -3,6 +3,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { table } from "../../lib/cli/output.ts";
+import { compiledPi } from "../../lib/pi/compiled.ts";
 import { bash, createProject, edit, finish, read } from "../support/project.ts";
 
 const TURN_MS = 1000;
@@ -61,6 +62,9 @@ const CASES = [
     },
   },
 ];
+
+// Once for a machine, so it is no part of a launch.
+await compiledPi(new AbortController().signal);
 
 const rows = [
   ["case", "model", "floor", "median", "x floor", "requests", "bytes", "checks", "where the first unit's time went"],

@@ -1,4 +1,5 @@
 import { setDefaultTimeout } from "bun:test";
+import { compiledPi } from "../../lib/pi/compiled.ts";
 
 // Tests start real processes and wait on events, so the limit only has to catch a hang, on the slowest machine.
 const TIME_LIMIT_MS = 180_000;
@@ -13,3 +14,6 @@ Bun.plugin({
     });
   },
 });
+
+// Or whichever test came first would spend its own time limits on this.
+await compiledPi(AbortSignal.timeout(TIME_LIMIT_MS));
