@@ -8,16 +8,10 @@ import { snapshotTree } from "./work.ts";
 const TARGET_VARIABLES = ["GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME"];
 /** Left out while they are untracked, even if nobody ignored them: a snapshot is shown to models and sent to other machines. */
 const CREDENTIAL_FILES = [
-  ".env",
-  ".env.*",
-  "!.env.example",
-  ".npmrc",
-  ".netrc",
-  ".pypirc",
-  "auth.json",
-  "*.pem",
-  "id_rsa",
-  "id_ed25519",
+  ...[".env", ".env.*", "*.env", ".envrc", "!.env.example"],
+  ...[".npmrc", ".netrc", ".pypirc", ".pgpass", ".git-credentials", "auth.json", "credentials.json"],
+  ...["*.pem", "*.key", "*.p12", "*.pfx", "*.jks", "*.keystore", "*.tfvars", "*.tfstate"],
+  ...["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"],
 ];
 const FETCH_HINT =
   "Fetch the history: git fetch --unshallow origin BRANCH:refs/remotes/origin/BRANCH (fetch-depth: 0).";

@@ -11,6 +11,9 @@ test("a snapshot holds uncommitted work, but no untracked credentials", async ()
     ".env.example": "",
     ".env": "secret",
     "deploy/key.pem": "secret",
+    "server.key": "secret",
+    ".envrc": "secret",
+    id_ecdsa: "secret",
   });
   const changed = project.git("diff", "--name-only", "HEAD", await snapshotCheckout(project.root));
   expect(changed.split("\n")).toEqual([".env.example", ".npmrc", "new.txt"]);
