@@ -10,13 +10,16 @@ export interface Demand {
   alone: boolean;
   signal: AbortSignal;
   onWait(): void;
+  /** The whole machine was all but idle while a command ran whose needs are not known yet, so it mostly waits. */
+  onIdle?(cores: number): void;
 }
 
 const MOSTLY_WAITING_CORES = 0.25;
 const SAMPLE_MS = 100;
+const IDLE_SAMPLE_MS = 250;
 
 /** Waits until the machine has room for a command, and holds that room until disposed. There is one lock for each core. */
-export async function admit({ cores, alone, signal, onWait }: Demand): Promise<Disposable> {
+export async function admit({ cores, alone, signal, onWait, onIdle }: Demand): Promise<Disposable> {
   const lockPath = (name: string): string => join(machineFolder(), name);
   if (alone) return acquireLock(lockPath("alone"), signal, onWait);
 
@@ -34,16 +37,36 @@ export async function admit({ cores, alone, signal, onWait }: Demand): Promise<D
     for (let core = 0; core < total && taken < needed(); core++) {
       if (room.use(tryLock(lockPath(`core-${core}`)))) taken++;
     }
-    if (taken >= needed()) return room.move();
+    if (taken >= needed()) break;
     onWait();
-    if ((await busyCores()) < MOSTLY_WAITING_CORES * total) return room.move();
+    if ((await busyCores(SAMPLE_MS)) < MOSTLY_WAITING_CORES * total) break;
     signal.throwIfAborted();
   }
+  if (onIdle) room.use(watchForIdleness(cores, onIdle));
+  return room.move();
 }
 
-async function busyCores(): Promise<number> {
+/** Or all that want to run a new command would be held up until its first run ends. */
+function watchForIdleness(cores: Demand["cores"], onIdle: (cores: number) => void): Disposable {
+  let isRunning = true;
+  const watch = async (): Promise<void> => {
+    while (isRunning && cores() === undefined) {
+      const busy = await busyCores(IDLE_SAMPLE_MS);
+      if (isRunning && busy < MOSTLY_WAITING_CORES) return onIdle(busy);
+    }
+  };
+  // It only saves time.
+  watch().catch(() => {});
+  return {
+    [Symbol.dispose]() {
+      isRunning = false;
+    },
+  };
+}
+
+async function busyCores(sampleMs: number): Promise<number> {
   const busyMs = (): number => cpus().reduce((sum, { times }) => sum + times.user + times.nice + times.sys, 0);
   const before = busyMs();
-  await Bun.sleep(SAMPLE_MS);
-  return (busyMs() - before) / SAMPLE_MS;
+  await Bun.sleep(sampleMs);
+  return (busyMs() - before) / sampleMs;
 }

@@ -6,7 +6,8 @@ import { cacheFolder, coresUsedBy, noteCoresUsed } from "../../store/cache.ts";
 import { readRecord, writeRecord } from "../../store/files.ts";
 import { openSandbox, type Site } from "../../worktree/sandbox.ts";
 import { alteredFiles } from "../../worktree/work.ts";
-import { type Report, readLog } from "../read-log.ts";
+import { readLog } from "../read-log.ts";
+import type { Report } from "../report.ts";
 import type { Step } from "../steps/plan.ts";
 import type { StepLog } from "../types.ts";
 
@@ -88,7 +89,13 @@ export function admitCheck(
   command: string,
 ): Promise<Disposable> {
   const cores = (): number | undefined => coresUsedBy(workspace, command);
-  return admit({ cores, alone: settings.serialChecks, signal, onWait: () => onActivity?.("waiting") });
+  return admit({
+    cores,
+    alone: settings.serialChecks,
+    signal,
+    onWait: () => onActivity?.("waiting"),
+    onIdle: (used) => noteCoresUsed(workspace, command, used),
+  });
 }
 
 /** A run that was kept in `folder`, if there is one. */
