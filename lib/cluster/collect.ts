@@ -1,6 +1,7 @@
 import { hasChecks } from "../config/settings.ts";
 import { inspectCommit } from "../gate/run/inspect.ts";
 import { sizeBeyond, storeBundle } from "../git/bundles.ts";
+import { diffBetween } from "../git/commits.ts";
 import { setRef } from "../git/refs.ts";
 import type { Conclusion } from "../store/result.ts";
 import type { Run } from "../store/run.ts";
@@ -57,5 +58,5 @@ export async function acceptDelivery(
 /** A landing runs the checks again, but takes a VERIFIED unit's word for the rest. */
 async function reasonToDoubt(root: string, unit: Unit, { commit, gate }: Conclusion): Promise<string | undefined> {
   if (!commit || !hasChecks(unit.settings) || gate?.verdict !== "pass") return "No commit passed a gate.";
-  return (await inspectCommit(root, unit, commit))?.reason;
+  return inspectCommit(root, unit, commit, await diffBetween(root, unit.baseCommit, commit))?.reason;
 }

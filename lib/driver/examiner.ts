@@ -2,6 +2,7 @@ import { hasChecks } from "../config/settings.ts";
 import { Gate } from "../gate/run/gate.ts";
 import { inspectCommit, inspectWorktree } from "../gate/run/inspect.ts";
 import type { GateVerdict } from "../gate/run/verdict.ts";
+import { diffBetween } from "../git/commits.ts";
 import type { Run } from "../store/run.ts";
 import type { Unit } from "../store/units.ts";
 import type { Site } from "../worktree/sandbox.ts";
@@ -15,7 +16,7 @@ export class Examiner implements AsyncDisposable {
   readonly underway: Promise<void>;
 
   readonly #gate?: Gate;
-  readonly #idle = Promise.withResolvers<void>();
+
   #isJudging = false;
   #isClosed = false;
 
@@ -24,7 +25,6 @@ export class Examiner implements AsyncDisposable {
     private readonly run: Run,
     private readonly unit: Unit,
   ) {
-    this.#idle.promise.catch(() => {});
     const { promise, resolve: goAhead } = Promise.withResolvers<void>();
     this.underway = promise;
     if (!hasChecks(unit.settings)) {
@@ -36,26 +36,27 @@ export class Examiner implements AsyncDisposable {
       if (this.#isJudging) run.setActivity(activity);
     };
     this.#gate = new Gate({ ...site, onActivity }, unit.baseCommit, unit.profile.checks);
-    this.#gate
-      .warmUp(this.#idle.promise)
-      .catch((error) => this.#isClosed || run.abort(error))
-      .then(() => goAhead());
+    this.#endRunIfFails(this.#gate.checkBase()).then(goAhead);
     setTimeout(goAhead, LONGEST_BASELINE_WAIT_MS).unref();
   }
 
   /** Until now pi's start had more need of the cores than the worktree for the first check. */
   useIdleTime(): void {
-    this.#idle.resolve();
+    if (this.#gate) void this.#endRunIfFails(this.#gate.warmUp());
   }
 
   /** Undefined if there is no gate and nothing else is wrong. */
   async judge(commit: string, worktree: string): Promise<GateVerdict | undefined> {
     const { site, run, unit } = this;
     this.#isJudging = true;
-    this.useIdleTime();
     try {
-      const faults = await Promise.all([inspectWorktree(worktree), inspectCommit(site.workspace.root, unit, commit)]);
-      const verdict = faults.find(Boolean) ?? (await this.#gate?.judge(commit, { transcript: run.files.verifyLog }));
+      const { root } = site.workspace;
+      const [stranded, diff] = await Promise.all([
+        inspectWorktree(worktree),
+        diffBetween(root, unit.baseCommit, commit),
+      ]);
+      const fault = stranded ?? inspectCommit(root, unit, commit, diff);
+      const verdict = fault ?? (await this.#gate?.judge(commit, { transcript: run.files.verifyLog, diff }));
       if (verdict) run.emit({ type: "gaffer_verdict", ...verdict });
       return verdict;
     } finally {
@@ -65,7 +66,10 @@ export class Examiner implements AsyncDisposable {
 
   async [Symbol.asyncDispose](): Promise<void> {
     this.#isClosed = true;
-    this.#idle.reject(new Error("The run is over."));
     await this.#gate?.[Symbol.asyncDispose]();
+  }
+
+  async #endRunIfFails(work: Promise<void>): Promise<void> {
+    await work.catch((error) => this.#isClosed || this.run.abort(error));
   }
 }

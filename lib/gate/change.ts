@@ -1,4 +1,6 @@
-import { parsePatch, type StructuredPatch } from "diff";
+import type { StructuredPatch } from "diff";
+// The whole package would add 10 ms to every launch.
+import { parsePatch } from "diff/lib/patch/parse.js";
 import { UserError } from "../errors.ts";
 
 /** One file of a diff. `oldPath` equals `path` unless the file was renamed. */

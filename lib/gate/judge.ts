@@ -9,8 +9,6 @@ import type { Allowances, Failure, Judgement } from "./types.ts";
 import { hiddenByOldFailures } from "./unfinished.ts";
 import { findMissingExamples, findMissingTests } from "./weakened-run.ts";
 
-export { findWeakenedTests } from "./weakened-diff.ts";
-
 export interface Comparison {
   /** The step as it was run, with any switches that were added to it. */
   command: string;

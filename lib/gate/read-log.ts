@@ -8,8 +8,6 @@ import { Router } from "./readers/router.ts";
 import type { Report, TestCounts } from "./report.ts";
 import type { StepLog } from "./types.ts";
 
-export type { Report } from "./report.ts";
-
 const TAIL_LINES = 15;
 
 interface Reading {

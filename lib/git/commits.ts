@@ -16,6 +16,11 @@ export interface ChangedFile {
   oldPath: string;
 }
 
+export interface Diff {
+  files: ChangedFile[];
+  patch: string;
+}
+
 // Work in progress is squashed before it lands, so it needs neither the user's identity nor their signature.
 const GAFFER_IDENTITY = {
   GIT_AUTHOR_NAME: "gaffer",
@@ -46,13 +51,17 @@ export async function applyChange(
 }
 
 export async function changedFiles(cwd: string, from: string, to: string): Promise<ChangedFile[]> {
-  const fields = (await gitList(cwd, ["diff-tree", "-r", "-M", "-z", "--name-status", from, to])).values();
-  const files: ChangedFile[] = [];
-  for (const [status = ""] of fields) {
-    const oldPath = fields.next().value ?? "";
-    files.push({ status, oldPath, path: status === "R" ? (fields.next().value ?? "") : oldPath });
-  }
-  return files;
+  return readRawDiff(await git(cwd, ["diff-tree", "-r", "-M", "-z", "--raw", from, to]));
+}
+
+/** `changedFiles` and the whole patch, from one comparison. */
+export async function diffBetween(cwd: string, from: string, to: string): Promise<Diff> {
+  const output = await git(cwd, ["diff-tree", "-r", "-M", "-z", "--raw", "-p", from, to]);
+  // An empty field ends the list.
+  const end = output.indexOf("\0\0");
+  return end < 0
+    ? { files: [], patch: "" }
+    : { files: readRawDiff(output.slice(0, end)), patch: `${output.slice(end + 2)}\n` };
 }
 
 /** The files in a checkout's index: all, or those that the pathspecs name. */
@@ -71,4 +80,16 @@ export function patchBetween(cwd: string, from: string, to: string): Promise<str
 
 export function diffstat(cwd: string, from: string, to: string): Promise<string> {
   return git(cwd, ["diff-tree", "-r", "-M", "--stat=100,60,40", from, to]);
+}
+
+/** Each file is a field that ends in its status, as in `:100644 100644 <id> <id> R087`, and then its one or two paths. */
+function readRawDiff(raw: string): ChangedFile[] {
+  const fields = raw.split("\0").filter(Boolean).values();
+  const files: ChangedFile[] = [];
+  for (const field of fields) {
+    const status = field.charAt(field.lastIndexOf(" ") + 1);
+    const oldPath = fields.next().value ?? "";
+    files.push({ status, oldPath, path: status === "R" ? (fields.next().value ?? "") : oldPath });
+  }
+  return files;
 }

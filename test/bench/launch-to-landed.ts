@@ -1,6 +1,6 @@
 // Launch to landed, with real pi and a scripted model, against the floor measured in the same run.
 // Usage: bun run bench [repeats]
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { table } from "../../lib/cli/output.ts";
 import { compiledPi } from "../../lib/pi/compiled.ts";
@@ -36,6 +36,14 @@ const eight = (start) => Promise.all(Array.from({ length: 8 }, (_, index) => sta
 const CASES = [
   { name: "one task", model: "1 turn", turns: 1, checks: 1, run: (project) => launch(project, 0, "--land") },
   { name: "one task", model: "4 turns", turns: 4, checks: 1, run: (project) => launch(project, 0, "--land") },
+  {
+    name: "one task, after another",
+    model: "1 turn",
+    turns: 1,
+    checks: 1,
+    before: (project) => launch(project, 1, "--land"),
+    run: (project) => launch(project, 0, "--land"),
+  },
   {
     name: "one task, then land",
     model: "1 turn",
@@ -82,11 +90,11 @@ console.log(
   `\nTimes in ms; median of ${REPEATS}, each on a new repository. Bytes: the first request, less the task and its files.`,
 );
 
-async function measure({ model, turns, checks, run }) {
+async function measure({ model, turns, checks, before, run }) {
   const script = async (request) => Bun.sleep(TURN_MS).then(() => MODELS[model](request));
   await using project = await createProject({ files: FILES, script });
   const counter = join(project.folder, "check-runs");
-  appendFileSync(counter, "");
+
   project.commit({
     "check.sh": `#!/bin/sh\nprintf . >>${counter}\nsleep ${CHECK_SECONDS}\n`,
     "gaffer.toml": 'verify = "./check.sh"',
@@ -97,7 +105,9 @@ async function measure({ model, turns, checks, run }) {
     timed(() => fetch(`${project.modelUrl}/chat/completions`, { method: "POST", body }).then((reply) => reply.text())),
     timed(() => Bun.spawn(["./check.sh"], { cwd: project.root }).exited),
   ]);
+  await before?.(project);
   project.requests.length = 0;
+  writeFileSync(counter, "");
 
   const ms = await timed(() => run(project));
   const [first] = project.requests;
@@ -106,7 +116,7 @@ async function measure({ model, turns, checks, run }) {
     ms,
     requests: project.requests.length,
     bytes: first ? first.body.length - JSON.stringify(first.task).length : 0,
-    checks: readFileSync(counter, "utf8").length - 1,
+    checks: readFileSync(counter, "utf8").length,
     time: project.result("u0").time,
   };
 }

@@ -6,7 +6,8 @@ import { cacheFolder, isFresh } from "../../store/cache.ts";
 import { keyOf } from "../../store/files.ts";
 import { repositoryLockPath } from "../../store/workspace.ts";
 import { includedVersions, listIncluded } from "../../worktree/included.ts";
-import { cannotRun, type Report } from "../read-log.ts";
+import { cannotRun } from "../read-log.ts";
+import type { Report } from "../report.ts";
 import {
   type CheckPlan,
   type CheckRun,

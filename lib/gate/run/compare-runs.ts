@@ -2,7 +2,7 @@ import { gitList } from "../../git/git.ts";
 import { commitReader } from "../../git/repository.ts";
 import type { Change } from "../change.ts";
 import { describeNew, judge } from "../judge.ts";
-import type { Report } from "../read-log.ts";
+import type { Report } from "../report.ts";
 import { type Tree, traceFlow } from "../steps/chains.ts";
 import { NOTHING } from "../steps/flow.ts";
 import type { Step } from "../steps/plan.ts";

@@ -1,4 +1,4 @@
-import type { Report } from "../read-log.ts";
+import type { Report } from "../report.ts";
 import type { Call, ChainEnd, Flow } from "../steps/flow.ts";
 import type { Judgement } from "../types.ts";
 

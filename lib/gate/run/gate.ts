@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { UserError } from "../../errors.ts";
-import { changedFiles, patchBetween, touchedPaths } from "../../git/commits.ts";
+import { type Diff, diffBetween, touchedPaths } from "../../git/commits.ts";
 import { treeOf } from "../../git/refs.ts";
 import { commitReader } from "../../git/repository.ts";
 import { cacheFolder, isFresh } from "../../store/cache.ts";
@@ -10,10 +10,10 @@ import type { StrictCheck } from "../../store/units.ts";
 import { SetupError } from "../../worktree/set-up.ts";
 import { parseChange } from "../change.ts";
 import { harmlessEdits } from "../harmless-edits.ts";
-import { findWeakenedTests } from "../judge.ts";
 import { cannotRun } from "../read-log.ts";
 import { usesChanged } from "../steps/changed.ts";
 import { findCheckEdits } from "../steps/controls.ts";
+import { findWeakenedTests } from "../weakened-diff.ts";
 import { baselineOf, conditionsKey } from "./baseline.ts";
 import type { Check, CheckPlan, CheckRun, GateSite } from "./check-run.ts";
 import { judgeCheck } from "./judge-check.ts";
@@ -27,6 +27,8 @@ export interface JudgeOptions {
   trustReceipts?: boolean;
   /** A file that the checks' output is appended to. */
   transcript?: string;
+  /** From the base to the commit, if the caller has it already. */
+  diff?: Diff;
 }
 
 /** Judges commits against one base commit, with the checks of `site.settings`. The one way to a verdict. */
@@ -36,7 +38,7 @@ export class Gate implements AsyncDisposable {
   readonly #checks: Check[];
   readonly #tree: ScratchTree;
   readonly #baselines = new Map<string, Promise<CheckRun>>();
-  #warming: Promise<unknown> = Promise.resolve();
+  #warming?: Promise<unknown>;
 
   constructor(
     site: GateSite,
@@ -55,31 +57,31 @@ export class Gate implements AsyncDisposable {
     this.#checks = [...commands].map((command) => ({ command, mustPass: mustPass.includes(command) }));
   }
 
-  /** Does all that needs no commit yet, while the worker thinks. It rejects if the base cannot be checked at all. */
-  async warmUp(whenIdle: Promise<void> = Promise.resolve()): Promise<void> {
-    if (this.#checks.length === 0) return;
+  /** Makes the baselines that need no commit yet. It rejects if the base cannot be checked at all. */
+  async checkBase(): Promise<void> {
     const readBase = commitReader(this.#site.workspace.root, this.baseCommit);
     const plans = this.#checks.map((check) => ({ check, plan: planBothSides(check, [], readBase).base }));
-    const baselines = plans
-      .filter(({ check }) => !usesChanged(check.command))
-      .map(async ({ check, plan }) => refuseUnrunnable(check, await this.#baseline(plan)));
-    const warming = whenIdle.then(() => this.#tree.prepare(this.baseCommit));
-    this.#warming = warming.catch(() => {});
-    await Promise.all([warming, ...baselines]);
+    const known = plans.filter(({ check }) => !usesChanged(check.command));
+    await Promise.all(known.map(async ({ check, plan }) => refuseUnrunnable(check, await this.#baseline(plan))));
   }
 
-  async judge(commit: string, { trustReceipts, transcript }: JudgeOptions = {}): Promise<GateVerdict> {
+  /** Sets up the worktree for the first check ahead of time, once. It rejects if the base cannot be set up. */
+  async warmUp(): Promise<void> {
+    if (this.#checks.length > 0) this.#warming ??= this.#tree.prepare(this.baseCommit);
+    await this.#warming;
+  }
+
+  async judge(commit: string, { trustReceipts, transcript, diff }: JudgeOptions = {}): Promise<GateVerdict> {
     const site = this.#site;
     const { root } = site.workspace;
     const allow = { own: site.settings.own, testRemoval: site.settings.allowTestRemoval };
-    const [files, patch, ...receiptScope] = await Promise.all([
-      changedFiles(root, this.baseCommit, commit),
-      patchBetween(root, this.baseCommit, commit),
+    const [{ files, patch }, ...receiptScope] = await Promise.all([
+      diff ?? diffBetween(root, this.baseCommit, commit),
       treeOf(root, this.baseCommit),
       treeOf(root, commit),
       conditionsKey(site),
     ]);
-    const change = parseChange(patch && `${patch}\n`);
+    const change = parseChange(patch);
     const readHead = commitReader(root, commit);
     const harmless = harmlessEdits(change);
     const weakened = [
@@ -94,7 +96,7 @@ export class Gate implements AsyncDisposable {
     ];
     if (weakened.length > 0) return failed("The change weakens the checks.", weakened);
 
-    await this.#warming;
+    await this.#warming?.catch(() => {});
     const verdicts: GateVerdict[] = [];
     for (const check of this.#checks) {
       const receipt = join(cacheFolder(site.workspace, "receipts"), keyOf(receiptScope, check, allow));

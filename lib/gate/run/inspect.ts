@@ -1,18 +1,23 @@
 import { unownedPaths } from "../../config/ownership.ts";
 import { hasChecks } from "../../config/settings.ts";
-import { changedFiles, patchBetween, touchedPaths } from "../../git/commits.ts";
+import { type Diff, touchedPaths } from "../../git/commits.ts";
 import { commitReader } from "../../git/repository.ts";
 import type { Unit } from "../../store/units.ts";
 import { strandedFolders } from "../../worktree/work.ts";
 import { failed, type GateVerdict, ownFailure } from "./verdict.ts";
 
-const ONLY_LAST_NEWLINE = /^\n@@.*\n(?: .*\n)*-(.*)\n\+\1\n\\ No newline at end of file$/;
+const ONLY_LAST_NEWLINE = /^\n@@.*\n(?: .*\n)*-(.*)\n\+\1\n\\ No newline at end of file\n$/;
 const CONFLICT_MARKER = /^(<{7}|>{7}) [0-9a-f]{40}/m;
 
 /** What is wrong with a commit that takes no check to see: it strays, holds conflict markers, or changes nothing. */
-export async function inspectCommit(root: string, unit: Unit, commit: string): Promise<GateVerdict | undefined> {
+export function inspectCommit(
+  root: string,
+  unit: Unit,
+  commit: string,
+  { files, patch }: Diff,
+): GateVerdict | undefined {
   const { baseCommit, settings, profile } = unit;
-  const paths = touchedPaths(await changedFiles(root, baseCommit, commit));
+  const paths = touchedPaths(files);
 
   const strays = unownedPaths(settings.own, paths).map((path) =>
     ownFailure(
@@ -32,9 +37,7 @@ export async function inspectCommit(root: string, unit: Unit, commit: string): P
 
   // An untouched tree passes every tolerant check, whatever the worker claims to have done.
   if (profile.mayChangeNothing || !hasChecks(settings)) return undefined;
-  if (paths.length > 1) return undefined;
-  if (paths.length === 1 && !onlyDropsLastNewline(await patchBetween(root, baseCommit, commit), unit.task))
-    return undefined;
+  if (paths.length > 1 || (paths.length === 1 && !onlyDropsLastNewline(patch, unit.task))) return undefined;
   const advice =
     'Make the change with the edit or write tool. If none is needed, call finish with status "blocked" and say why.';
   return failed("The worker changed nothing.", [ownFailure("No file has changed", advice)]);
