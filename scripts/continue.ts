@@ -7,6 +7,7 @@ import { hidePassword } from "../lib/cluster/hide-password.ts";
 import { chooseRemote, LOCAL_FLAG, lastPosting, QUEUE_FLAGS } from "../lib/cluster/remote.ts";
 import { SETTING_ENTRIES } from "../lib/config/setting-table.ts";
 import { withPathsFromRoot } from "../lib/config/settings.ts";
+import { favourQuickStart } from "../lib/process/quick-start.ts";
 import { findJob } from "../lib/store/jobs.ts";
 import { openWorkspace } from "../lib/store/workspace.ts";
 
@@ -29,6 +30,7 @@ finished work is checked again. The unit keeps its branch, and its settings but 
   async run({ args: [name = "", promptName], flags, settingFlags, argv }) {
     hidePassword(flags.queue);
     if (shouldDetach(flags)) return detach("continue", argv);
+    favourQuickStart();
     const workspace = openWorkspace();
     const file =
       flags.file ?? (promptName && flags.message === undefined ? promptPath(workspace, promptName) : undefined);

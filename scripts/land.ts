@@ -3,6 +3,7 @@ import { defineCommand, JSON_FLAG, runCommand } from "../lib/cli/command.ts";
 import { narrate, print, printJson } from "../lib/cli/output.ts";
 import { UserError } from "../lib/errors.ts";
 import type { LandOptions } from "../lib/land/landing.ts";
+import { favourQuickStart } from "../lib/process/quick-start.ts";
 import { openWorkspace } from "../lib/store/workspace.ts";
 
 const NARRATION = { checks: "Checking the result...", waiting: "Waiting for a turn...", landing: undefined };
@@ -31,6 +32,7 @@ export const command = defineCommand({
     if ([args.length > 0, flags.all, flags.undo].filter(Boolean).length !== 1) {
       throw new UserError("Give the names of units, or --all, or --undo.", "See which units there are: gaffer status");
     }
+    favourQuickStart();
     const workspace = openWorkspace();
     const { cancelOnSignals } = await import("../lib/cli/signals.ts");
     const { renderLanding, renderUndoing } = await import("../lib/cli/landing.ts");
@@ -45,7 +47,7 @@ export const command = defineCommand({
       return 0;
     }
 
-    const { isRefusal } = await import("../lib/land/land.ts");
+    const { isRefusal } = await import("../lib/land/landing.ts");
     const { byJob, finishedWriters, landNames } = await import("../lib/job/run/landing.ts");
     const { readyUnits } = await import("../lib/land/ready.ts");
     const untold = new Map(Object.entries(NARRATION));

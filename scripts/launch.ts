@@ -9,6 +9,7 @@ import { chooseRemote, QUEUE_FLAGS } from "../lib/cluster/remote.ts";
 import { SETTING_ENTRIES } from "../lib/config/setting-table.ts";
 import { loadSettings } from "../lib/config/settings.ts";
 import { UserError } from "../lib/errors.ts";
+import { favourQuickStart } from "../lib/process/quick-start.ts";
 import { checkUnitName } from "../lib/store/units.ts";
 import { openWorkspace } from "../lib/store/workspace.ts";
 
@@ -29,6 +30,7 @@ export const command = defineCommand({
   async run({ args: [name = "", prefix], flags, settingFlags, argv }) {
     hidePassword(flags.queue);
     if (shouldDetach(flags)) return detach("launch", argv);
+    favourQuickStart();
     checkUnitName(name);
     if (prefix && statSync(prefix, { throwIfNoEntry: false })?.isFile()) {
       const hint = "A flag takes one value: repeat it for each file, and quote a glob.";

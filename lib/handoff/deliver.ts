@@ -1,6 +1,7 @@
 import { hasChecks } from "../config/settings.ts";
 import { commitReader } from "../git/repository.ts";
-import { isRefusal, landUnits } from "../land/land.ts";
+import { landUnits } from "../land/land.ts";
+import { isRefusal } from "../land/landing.ts";
 import { acquireLock } from "../process/lock.ts";
 import { setHold } from "../store/clearance.ts";
 import { forgetUnit, readUnit, requireUnit, unitLockPath } from "../store/units.ts";

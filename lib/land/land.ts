@@ -23,9 +23,7 @@ import { pruneIfDue } from "./prune.ts";
 import { awaitTurn, unitsIn } from "./queue.ts";
 import { withParents } from "./stack.ts";
 
-export { isRefusal, type Landing, type LandOptions } from "./landing.ts";
-
-const INSPECTED_AT_ONCE = 8;
+const UNITS_AT_ONCE = 8;
 
 /** The one way to move a base. Returns a landing for each unit and for each that it is stacked on, parents first. */
 export async function landUnits(workspace: Workspace, names: string[], options: LandOptions): Promise<Landing[]> {
@@ -46,7 +44,7 @@ export async function landUnits(workspace: Workspace, names: string[], options: 
   }
 
   const units = order.filter((name) => !landings.has(name)).map((name) => requireUnit(workspace, name));
-  const inspected = await pLimit(INSPECTED_AT_ONCE).map(units, (unit) => inspect(workspace, unit, terms));
+  const inspected = await pLimit(UNITS_AT_ONCE).map(units, (unit) => inspect(workspace, unit, terms));
   for (const answer of inspected) if ("status" in answer) landings.set(answer.unit, answer);
   const candidates = inspected.filter((answer) => "head" in answer);
   for (const batch of splitIntoBatches(candidates, options)) {
@@ -60,10 +58,11 @@ export async function landUnits(workspace: Workspace, names: string[], options: 
     for (const landing of answers) landings.set(landing.unit, landing);
   }
 
-  for (const unit of units.filter(({ landed }) => landed && !options.dryRun)) {
+  const toFinish = units.filter(({ landed }) => landed && !options.dryRun);
+  await pLimit(UNITS_AT_ONCE).map(toFinish, async (unit) => {
     const warning = await finishLanded(workspace, unit);
     if (warning) Object.assign(landings.get(unit.name) ?? {}, { warning });
-  }
+  });
   if (!options.dryRun) await pruneIfDue(workspace);
   return order.flatMap((name) => landings.get(name) ?? []);
 }

@@ -11,7 +11,7 @@ import { createEditTool } from "./edit-tool.ts";
 import { type Answer, CHANNEL, type Exchanges, type Question, TOOLS_VARIABLE, type ToolInput } from "./protocol.ts";
 import type { ToolSpec } from "./tool.ts";
 
-const IDLE_MS = 1500;
+const IDLE_MS = 5000;
 const KEPT_THINKING_CHARACTERS = 400;
 
 export default function gaffer(pi: ExtensionAPI): void {
@@ -96,7 +96,7 @@ async function ask<Kind extends keyof Exchanges>(
   return JSON.parse(answer);
 }
 
-/** Start-up leaves 20 MB of code that never runs again, and a worker spends most of its life waiting for the model. */
+/** Start-up leaves code that never runs again, and a worker spends most of its life waiting for the model. */
 function useIdleTime(): void {
   // Another pi may run under Node.
   globalThis.Bun?.shrink?.();

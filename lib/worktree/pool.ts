@@ -105,7 +105,8 @@ async function register(workspace: Workspace, path: string, commit: string): Pro
 }
 
 async function park(workspace: Workspace, path: string): Promise<void> {
-  const isFull = listFolder(sparesFolder(workspace)).filter((entry) => /^\d+$/.test(entry)).length >= MOST_SPARES;
+  // The index is the first part to arrive, so this also counts the spares that are on their way.
+  const isFull = listFolder(sparesFolder(workspace)).filter((entry) => entry.endsWith(".index")).length >= MOST_SPARES;
   // A submodule's own repository lives in the registration, which parking removes.
   if (isFull || existsSync(join(path, ".gitmodules"))) return discard(workspace, path);
   const spare = sparePath(workspace, path);

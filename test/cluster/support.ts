@@ -1,6 +1,7 @@
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
 import { Redis } from "ioredis";
+import { machineFolder, programsFolder } from "../../lib/process/machine.ts";
 import { isolatedEnvironment } from "../../lib/replay/isolation.ts";
 import { startScriptedModel } from "../../lib/replay/model.ts";
 import { createProject, until } from "../support/project.ts";
@@ -14,7 +15,10 @@ function freePort() {
 
 /** gaffer shares a machine's cores through its temp folder, so each machine has its own. */
 function temp(folder) {
-  mkdirSync(join(folder, "tmp"), { recursive: true });
+  const own = join(folder, "tmp", basename(machineFolder()));
+  mkdirSync(own, { recursive: true });
+  // Compiling pi for each machine would take longer than the test.
+  symlinkSync(programsFolder(), join(own, basename(programsFolder())));
   return join(folder, "tmp");
 }
 

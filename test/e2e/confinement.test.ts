@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findConfiner } from "../../lib/process/confinement.ts";
+import { programsFolder } from "../../lib/process/machine.ts";
 import { landingProject, VERIFY } from "../land/project.ts";
 import { bash, finish, inOrder } from "../support/project.ts";
 
@@ -26,6 +27,7 @@ async function carelessProject() {
     hooks: append(join(project.root, ".git/hooks/pre-push")),
     "new ref": "git update-ref refs/heads/careless HEAD",
     "other ref": "git update-ref refs/heads/fix/pi-neighbour main",
+    "compiled programs": `touch -c '${programsFolder()}'`,
     cache: 'mkdir -p "$HOME/.cache" && touch "$HOME/.cache/package"',
     temp: "mktemp",
     worktree: "touch scratch && rm scratch",
