@@ -1,6 +1,6 @@
 #!/usr/bin/env -S bun --no-env-file --config=/dev/null --no-install
 import { chalkStderr } from "chalk";
-import type { Address } from "../lib/board/addresses.ts";
+import type { BoardAddress } from "../lib/board/addresses.ts";
 import { defineCommand, runCommand } from "../lib/cli/command.ts";
 import { narrate, print, table, warn } from "../lib/cli/output.ts";
 import { scriptPath } from "../lib/cli/verbs.ts";
@@ -20,8 +20,8 @@ export const command = defineCommand({
     reset: { help: "sign every browser out, and end its notifications" },
   },
   async run({ flags }) {
-    const { parseSite } = await import("../lib/board/site.ts");
-    const site = parseSite(flags);
+    const { parseHosting } = await import("../lib/board/hosting.ts");
+    const hosting = parseHosting(flags);
     const workspace = openWorkspace();
     const { cancelOnSignals } = await import("../lib/cli/signals.ts");
     const { serveBoard } = await import("../lib/board/server.ts");
@@ -31,7 +31,7 @@ export const command = defineCommand({
       narrate("Every browser is signed out.");
     }
 
-    const onListening = (addresses: Address[], token: string): void => {
+    const onListening = (addresses: BoardAddress[], token: string): void => {
       const links = addresses.map(({ kind, origin }) => ({ kind, link: `${origin}/?token=${token}` }));
       print(table(links.map(({ kind, link }) => [`${kind}:`, link])));
       const forPhone = links.findLast(({ kind }) => kind !== "Local");
@@ -41,7 +41,7 @@ export const command = defineCommand({
       if (links.some(({ kind }) => kind === "LAN")) warn("On the LAN the token travels unencrypted.");
     };
     const scriptCommand = (verb: string, ...args: string[]): string[] => bunCommand(scriptPath(verb), ...args);
-    await serveBoard(workspace, { ...site, signal: cancelOnSignals(), scriptCommand, onListening, warn });
+    await serveBoard(workspace, { ...hosting, signal: cancelOnSignals(), scriptCommand, onListening, warn });
     return 0;
   },
 });

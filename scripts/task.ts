@@ -53,7 +53,7 @@ export const command = defineCommand({
     if (flags.list) {
       const tasks = await (await import("../lib/spec/overview.ts")).listTaskOverviews(workspace);
       if (flags.json) printJson(tasks);
-      else print((await import("../lib/cli/task-list.ts")).renderTasks(tasks));
+      else print((await import("../lib/cli/task-list.ts")).renderTaskList(tasks));
       return 0;
     }
     if (flags.answer !== undefined) {

@@ -2,7 +2,7 @@ import { hostname, networkInterfaces } from "node:os";
 import ipaddr from "ipaddr.js";
 
 /** A way to reach the board. */
-export interface Address {
+export interface BoardAddress {
   kind: "Local" | "LAN" | "Tailscale" | "Proxy";
   origin: string;
 }
@@ -11,7 +11,7 @@ const LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"];
 const TAILSCALE_RANGES = ["100.64.0.0/10", "fd7a:115c:a1e0::/48"].map((range) => ipaddr.parseCIDR(range));
 
 /** The addresses of a server that listens on `host`, the best for a phone last. */
-export function addressesOf(host: string, port: number, ownIps: string[] = listOwnIps()): Address[] {
+export function addressesOf(host: string, port: number, ownIps: string[] = listOwnIps()): BoardAddress[] {
   const hosts = isWildcard(host) ? ["127.0.0.1", ...ownIps.filter((ip) => ipaddr.IPv4.isValid(ip))] : [host];
   const addresses = hosts.map((each) => ({ kind: kindOf(each), origin: `http://${inUrl(each)}:${port}` }));
   return addresses.sort((a, b) => Number(a.kind === "Tailscale") - Number(b.kind === "Tailscale"));
@@ -28,7 +28,7 @@ export function isLoopback(host: string): boolean {
   return LOOPBACK_NAMES.includes(inUrl(host));
 }
 
-function kindOf(host: string): Address["kind"] {
+function kindOf(host: string): BoardAddress["kind"] {
   if (isLoopback(host)) return "Local";
   const ip = ipaddr.isValid(host) && ipaddr.parse(host);
   return TAILSCALE_RANGES.some((range) => ip && ip.kind() === range[0].kind() && ip.match(range)) ? "Tailscale" : "LAN";

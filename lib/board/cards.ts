@@ -1,5 +1,5 @@
 import { describeError } from "../errors.ts";
-import { unitNameOf } from "../spec/standing.ts";
+import { unitNameOf } from "../spec/position.ts";
 import { readHold } from "../store/clearance.ts";
 import { readTaskRecord } from "../store/jobs.ts";
 import { type Overview, readOverview } from "../store/overview.ts";

@@ -3,7 +3,7 @@ import { describeProblem, type Problem, tryParse } from "../config/problems.ts";
 import { describeError, UserError } from "../errors.ts";
 
 /** A `UserError` with a status other than 400. */
-export class Refusal extends UserError {
+export class HttpError extends UserError {
   constructor(
     readonly status: number,
     message: string,
@@ -42,7 +42,7 @@ export function json(body: unknown, status = 200): Response {
 
 export function errorResponse(error: unknown): Response {
   if (!(error instanceof UserError)) return json({ error: describeError(error) }, 500);
-  return json({ error: error.message, hint: error.hint }, error instanceof Refusal ? error.status : 400);
+  return json({ error: error.message, hint: error.hint }, error instanceof HttpError ? error.status : 400);
 }
 
 export async function readBody(request: Request): Promise<unknown> {

@@ -7,12 +7,12 @@ import type { Workspace } from "../store/workspace.ts";
 import type { Actions } from "./actions.ts";
 import { readDetail, readLanes } from "./detail.ts";
 import { listChanges, readPatch } from "./diff.ts";
-import { parseRequest, Refusal } from "./http.ts";
+import { HttpError, parseRequest } from "./http.ts";
 import { publicPushKey, SUBSCRIPTION, subscribe, unsubscribe } from "./push.ts";
 import type { Survey } from "./survey.ts";
 import { listUnfinishedTasks } from "./tasks.ts";
 
-export interface Call {
+export interface RouteContext {
   workspace: Workspace;
   survey: Survey;
   actions: Actions;
@@ -22,7 +22,7 @@ export interface Call {
 }
 
 /** Returns the answer's JSON. `name` is the path's `:name`. */
-type Route = (call: Call, name: string) => unknown;
+type Route = (call: RouteContext, name: string) => unknown;
 
 const TEXT = z
   .string()
@@ -67,14 +67,14 @@ const ROUTES: Record<string, Route> = {
     unsubscribe(workspace, parseRequest(SUBSCRIPTION.pick({ endpoint: true }), body).endpoint),
 };
 
-export function findRoute(method: string, path: string): (call: Call) => unknown {
+export function findRoute(method: string, path: string): (call: RouteContext) => unknown {
   const parts = path.split("/");
   const route = ROUTES[`${method} ${path}`] ?? ROUTES[`${method} ${parts.toSpliced(3, 1, ":name").join("/")}`];
   if (route) return (call) => route(call, parts[3] ?? "");
-  throw new Refusal(404, "There is no such route.", "They are listed in references/board.md.");
+  throw new HttpError(404, "There is no such route.", "They are listed in references/board.md.");
 }
 
-function answer({ workspace, body }: Call, id: string): void {
+function answer({ workspace, body }: RouteContext, id: string): void {
   if (answerQuestion(workspace, id, parseRequest(ANSWER, body))) return;
-  throw new Refusal(409, "This question is no longer open.", "It was answered somewhere else, or its run has ended.");
+  throw new HttpError(409, "This question is no longer open.", "It was answered somewhere else, or its run has ended.");
 }

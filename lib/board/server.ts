@@ -4,21 +4,21 @@ import { describeError, UserError } from "../errors.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { checkSameSite, requireToken } from "./access.ts";
 import { Actions, type ScriptCommand } from "./actions.ts";
-import { type Address, addressesOf } from "./addresses.ts";
+import { addressesOf, type BoardAddress } from "./addresses.ts";
 import { assetResponse } from "./assets.ts";
 import { Feed, type Viewer } from "./feed.ts";
-import { errorResponse, json, Refusal, readBody } from "./http.ts";
+import type { Hosting } from "./hosting.ts";
+import { errorResponse, HttpError, json, readBody } from "./http.ts";
 import { findRoute } from "./routes.ts";
-import type { Site } from "./site.ts";
 import { Survey } from "./survey.ts";
 import { issueToken } from "./tokens.ts";
 import { watchRuns } from "./watch.ts";
 
-export interface BoardOptions extends Site {
+export interface BoardOptions extends Hosting {
   signal: AbortSignal;
   scriptCommand: ScriptCommand;
   /** Called once, when pages can connect. */
-  onListening(addresses: Address[], token: string): void;
+  onListening(addresses: BoardAddress[], token: string): void;
   warn(text: string): void;
 }
 
@@ -51,7 +51,7 @@ export async function serveBoard(workspace: Workspace, options: BoardOptions): P
   });
 
   try {
-    const proxied: Address[] = proxy ? [{ kind: "Proxy", origin: proxy.origin }] : [];
+    const proxied: BoardAddress[] = proxy ? [{ kind: "Proxy", origin: proxy.origin }] : [];
     options.onListening([...addressesOf(host, server.port ?? 0), ...proxied], issueToken(workspace));
     if (!signal.aborted)
       await Promise.race([watchRuns(workspace, { survey, feed, signal, warn }), once(signal, "abort")]);
@@ -86,9 +86,9 @@ function listen({ gitDir }: Workspace, options: BoardOptions, feed: Feed, respon
 function openFeed(request: Request, server: Server<Viewer>, feed: Feed, token: string): undefined {
   if (feed.isFull) throw busy();
   if (server.upgrade(request, { data: { token } })) return undefined;
-  throw new Refusal(426, "This route is a WebSocket.", "For one look, get /api/units.");
+  throw new HttpError(426, "This route is a WebSocket.", "For one look, get /api/units.");
 }
 
-function busy(): Refusal {
-  return new Refusal(503, "The board has too many connections.", "Close some of its pages.");
+function busy(): HttpError {
+  return new HttpError(503, "The board has too many connections.", "Close some of its pages.");
 }

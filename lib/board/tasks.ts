@@ -1,5 +1,5 @@
 import { listTaskOverviews, resumable, type TaskOverview } from "../spec/overview.ts";
-import { STEPS } from "../spec/standing.ts";
+import { STEPS } from "../spec/position.ts";
 import { PHASES } from "../spec/task-file.ts";
 import { readTask } from "../spec/task-folder.ts";
 import type { Workspace } from "../store/workspace.ts";

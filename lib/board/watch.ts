@@ -6,7 +6,7 @@ import { Notices } from "./notices.ts";
 import { push } from "./push.ts";
 import type { Survey } from "./survey.ts";
 
-export interface WatchOptions {
+export interface FeedOptions {
   survey: Survey;
   feed: Feed;
   signal: AbortSignal;
@@ -19,7 +19,7 @@ const WATCHED_POLL_MS = 75;
 const REST_MS = 25;
 
 /** Tells the open pages of each change from now on, and the subscribed browsers of those that matter. */
-export async function watchRuns(workspace: Workspace, { survey, feed, signal, warn }: WatchOptions): Promise<void> {
+export async function watchRuns(workspace: Workspace, { survey, feed, signal, warn }: FeedOptions): Promise<void> {
   const notices = new Notices(Date.now(), survey.questions);
   let lastProblem = "";
   const report = (error: unknown): void => {

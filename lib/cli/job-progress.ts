@@ -1,5 +1,5 @@
 import { formatDuration } from "../config/setting-kinds.ts";
-import type { Standing } from "../job/run/narration.ts";
+import type { JobTally } from "../job/run/narration.ts";
 import type { OwnEvent } from "../store/events.ts";
 import { readRecord } from "../store/files.ts";
 import { type Progress, runFiles } from "../store/run-files.ts";
@@ -10,7 +10,7 @@ import { formatCost } from "./status.ts";
 
 export interface JobProgress extends Disposable {
   listener(event: OwnEvent): void;
-  onProgress(standing: Standing): void;
+  onProgress(tally: JobTally): void;
 }
 
 const REFRESH_MS = 500;
@@ -22,16 +22,16 @@ export async function showJobProgress(workspace: Workspace, name: string): Promi
   const isLive = process.stderr.isTTY && process.stderr.columns > 0;
   const progressOf = (run: string): Progress | undefined => readRecord<Progress>(runFiles(workspace, run).progress);
   let state = "";
-  let standing: Standing | undefined;
+  let tally: JobTally | undefined;
 
   const redraw = (): void => {
     if (!isLive || !state) return;
-    const { running = [], succeeded, total } = standing ?? {};
+    const { running = [], succeeded, total } = tally ?? {};
     const rows = running.slice(0, MOST_ROWS).map((unit) => {
       const { state = "STARTING", usage, startedAt = Date.now() } = progressOf(unit) ?? {};
       return [unit, state, `${usage?.tools ?? 0} tools`, formatDuration(Date.now() - startedAt)];
     });
-    const stage = standing && state.startsWith("RUNNING") ? `${succeeded} of ${total} succeeded` : state;
+    const stage = tally && state.startsWith("RUNNING") ? `${succeeded} of ${total} succeeded` : state;
     const heading = `${name} ${stage}, ${formatCost(progressOf(name)?.usage.cost ?? 0)}`;
     const more = running.length > MOST_ROWS && `  and ${running.length - MOST_ROWS} more`;
     progress.update([heading, table(rows, "  "), more].filter(Boolean).join("\n"));
@@ -47,7 +47,7 @@ export async function showJobProgress(workspace: Workspace, name: string): Promi
       else progress.update(`${name} ${state}`);
     },
     onProgress(latest) {
-      standing = latest;
+      tally = latest;
       redraw();
     },
     [Symbol.dispose]() {

@@ -4,7 +4,7 @@ import type { TaskOverview } from "../spec/overview.ts";
 import { oneLine } from "../text.ts";
 import { table } from "./output.ts";
 
-export function renderTasks(tasks: TaskOverview[]): string {
+export function renderTaskList(tasks: TaskOverview[]): string {
   if (tasks.length === 0) return "There are no tasks.";
   const heading = ["TASK", "STATE", "AT", "WROTE", "TITLE"].map((word) => chalk.dim(word));
   const rows = tasks.map((task) => [

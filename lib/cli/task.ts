@@ -35,7 +35,7 @@ export function startTask(
   for (const name of skipped) warn(`@${name} is not a file, so it stays as text.`);
   const { id } = (isAuto ? createAutoTask : createTask)(workspace.root, text);
   const orders = { ...attendance.orders, userUrls: findUrls(request) };
-  return attend(workspace, id, { ...attendance, orders }, cancelOnSignals());
+  return attendTask(workspace, id, { ...attendance, orders }, cancelOnSignals());
 }
 
 /** Resumes the given task or the last unfinished one; unattended, all that were in flight and only those. */
@@ -64,13 +64,13 @@ export async function resumeTasks(
     if (signal.aborted) break;
     const place = task.at === "auto" ? "" : ` at ${task.at}`;
     if (!task.live) narrate(`Resuming ${task.id}${place}; it last wrote ${ageOf(task)}.`);
-    const code = await attend(workspace, task.id, attendance, signal);
+    const code = await attendTask(workspace, task.id, attendance, signal);
     exitCode ||= code;
   }
   return exitCode;
 }
 
-async function attend(
+async function attendTask(
   workspace: Workspace,
   id: string,
   { orders, json, unattended }: Attendance,

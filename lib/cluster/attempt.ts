@@ -15,7 +15,7 @@ import { adoptOrder } from "./local-unit.ts";
 import type { MachineSettings } from "./machine.ts";
 import { type Delivery, LARGEST_PARCEL_BYTES, type Order, orderSchema, type Parcel, readMessage } from "./messages.ts";
 import { readSession } from "./order.ts";
-import { type Desk, packIfDue, receiveCode, takeDesk } from "./project-cache.ts";
+import { packIfDue, receiveCode, type Slot, takeSlot } from "./project-cache.ts";
 import { Reporter } from "./reporter.ts";
 import { KEEP_SECONDS, KEYS, type Server, transact } from "./server.ts";
 
@@ -34,36 +34,36 @@ export async function attemptJob(
 ): Promise<{ attempt: string; conclusion: Conclusion }> {
   const { server } = station;
   const order = readMessage(orderSchema, job.data, "unit");
-  await using desk = await takeDesk(order);
-  const { result, steered } = await runAtDesk(station, job, order, desk, signal);
+  await using slot = await takeSlot(order);
+  const { result, steered } = await runInSlot(station, job, order, slot, signal);
   signal.throwIfAborted();
 
-  const { delivery, bundle } = await pack(order, desk, { worker: station.name, conclusion: result, steered });
+  const { delivery, bundle } = await pack(order, slot, { worker: station.name, conclusion: result, steered });
   const attempt = crypto.randomUUID();
   const key = KEYS.deliveries(String(job.id));
   await transact(server, [
     ["hset", key, attempt, JSON.stringify(delivery), ...(bundle ? [`${attempt}:bundle`, bundle] : [])],
     ["expire", key, KEEP_SECONDS],
   ]);
-  await pruneIfDue(desk.workspace);
-  void packIfDue(desk.workspace);
+  await pruneIfDue(slot.workspace);
+  void packIfDue(slot.workspace);
   return { attempt, conclusion: delivery.conclusion };
 }
 
-async function runAtDesk(
+async function runInSlot(
   { server, name, settings }: Station,
   job: Job,
   order: Order,
-  desk: Desk,
+  slot: Slot,
   signal: AbortSignal,
 ): Promise<{ result: RunResult; steered: number }> {
-  const { workspace, branch } = desk;
+  const { workspace, branch } = slot;
   using resources = new DisposableStack();
   let reporter: Reporter | undefined;
   const lock = await acquireLock(unitLockPath(workspace, order.unit.name));
   const result = await withRun(workspace, order.unit.name, lock, { signal }, async (run) => {
     reporter = resources.use(new Reporter(server, job, name, run));
-    const { unit, orders } = adoptOrder(order, desk, settings);
+    const { unit, orders } = adoptOrder(order, slot, settings);
     await Promise.all([reporter.exchange(), receiveCode(server, workspace, order, run.signal)]);
     run.signal.throwIfAborted();
     await setRef(workspace.root, `refs/heads/${branch}`, order.head);
@@ -73,7 +73,7 @@ async function runAtDesk(
   return { result, steered: reporter?.steered ?? 0 };
 }
 
-async function pack(order: Order, { workspace, branch }: Desk, delivery: Delivery): Promise<Parcel> {
+async function pack(order: Order, { workspace, branch }: Slot, delivery: Delivery): Promise<Parcel> {
   const { root } = workspace;
   const { name, baseCommit } = order.unit;
   const { commit } = delivery.conclusion;

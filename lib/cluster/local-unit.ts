@@ -8,12 +8,12 @@ import { saveSession } from "../store/sessions.ts";
 import { type Profile, saveUnit, type Unit } from "../store/units.ts";
 import type { MachineSettings } from "./machine.ts";
 import type { Order } from "./messages.ts";
-import type { Desk } from "./project-cache.ts";
+import type { Slot } from "./project-cache.ts";
 
 /** Makes an order into a unit of this machine's. It throws if the unit needs something that is not here. */
 export function adoptOrder(
   order: Order,
-  { workspace, branch }: Desk,
+  { workspace, branch }: Slot,
   machine: MachineSettings,
 ): { unit: Unit; orders: Orders } {
   const sent = order.unit;

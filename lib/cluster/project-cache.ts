@@ -15,7 +15,7 @@ import { type Order, readMessage } from "./messages.ts";
 import { KEYS, type Server } from "./server.ts";
 
 /** A place for one attempt. Its repository, worktrees and baselines are shared with the project's other attempts. */
-export interface Desk extends AsyncDisposable {
+export interface Slot extends AsyncDisposable {
   workspace: Workspace;
   branch: string;
 }
@@ -23,8 +23,8 @@ export interface Desk extends AsyncDisposable {
 /** Each names a commit whose bundle is stored in full. */
 const RECEIVED = "refs/gaffer/received";
 
-/** Desks are numbered and used again, so what a killed worker left is cleared by the next. */
-export async function takeDesk({ project, head }: Order): Promise<Desk> {
+/** Slots are numbered and used again, so what a killed worker left is cleared by the next. */
+export async function takeSlot({ project, head }: Order): Promise<Slot> {
   const folder = join(stateFolder(), "queue", project.id);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const home = realpathSync(folder);

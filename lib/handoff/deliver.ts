@@ -8,15 +8,15 @@ import { forgetUnit, readUnit, requireUnit, unitLockPath } from "../store/units.
 import type { Workspace } from "../store/workspace.ts";
 import { paragraphs } from "../text.ts";
 import { headOf, retireUnit } from "../worktree/unit-worktree.ts";
-import type { Stage } from "./crew-run.ts";
 import { OWNER_FILE } from "./ownership.ts";
 import { realPathInside } from "./project-path.ts";
 import { QUEUE_FILE } from "./queue.ts";
+import type { Stage } from "./run-agent.ts";
 import type { Claim } from "./transitions.ts";
 import { findLogHeading } from "./work-log.ts";
 
 /** Brings the commit that was checked and reviewed to the project. Returns a sentence on where the change is. */
-export async function deliver(
+export async function applyToProject(
   { workspace, settings, signal }: Stage,
   name: string,
   { commit, land }: { commit: string; land: boolean },

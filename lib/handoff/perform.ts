@@ -13,17 +13,17 @@ import { setHold } from "../store/clearance.ts";
 import { endedWell } from "../store/result.ts";
 import { paragraphs } from "../text.ts";
 import { snapshotCheckout } from "../worktree/checkout-range.ts";
-import { type CrewRun, runPart, type Stage } from "./crew-run.ts";
-import { deliver, refuseOwnFiles, setAside } from "./deliver.ts";
-import { type Crew, chooseCrew } from "./profiles.ts";
+import { applyToProject, refuseOwnFiles, setAside } from "./deliver.ts";
+import { chooseAgents, type TaskAgents } from "./profiles.ts";
 import { realPathInside } from "./project-path.ts";
 import { adviceSection, consultPrompt, projectGuidance, reviewPrompt, taskPrompt } from "./prompts.ts";
-import { completionGaps, type Ending } from "./report.ts";
-import type { Gate } from "./task.ts";
+import { completionGaps, type TaskEnd } from "./report.ts";
+import { type AgentRun, runAgent, type Stage } from "./run-agent.ts";
+import type { GateMode } from "./task.ts";
 import type { Claim } from "./transitions.ts";
 import { checkWorkLog } from "./work-log.ts";
 
-export interface Terms extends Pick<Stage, "workspace" | "signal" | "listener"> {
+export interface HandoffOptions extends Pick<Stage, "workspace" | "signal" | "listener"> {
   /** Read anew for each task. */
   loadSettings(): Settings;
   /** Commit the change, instead of leaving it in the files. */
@@ -33,10 +33,10 @@ export interface Terms extends Pick<Stage, "workspace" | "signal" | "listener"> 
 }
 
 /** Does a claimed task. However that goes, the answer is an ending, with the evidence of all that ran. */
-export async function performTask(claim: Claim, terms: Terms): Promise<Ending> {
+export async function performClaim(claim: Claim, terms: HandoffOptions): Promise<TaskEnd> {
   const facts: Facts = { gates: [] };
   try {
-    await new Assignment(claim, terms, await setStage(claim, terms), facts).perform();
+    await new HandoffRun(claim, terms, await setStage(claim, terms), facts).perform();
     return { status: "COMPLETE", ...facts };
   } catch (error) {
     return { status: "ERROR", ...facts, error: describeError(error) };
@@ -45,22 +45,22 @@ export async function performTask(claim: Claim, terms: Terms): Promise<Ending> {
 
 const UNREVIEWED = { awaits: "its review", hint: "Queue the task again, or land it as it is with --unverified." };
 
-type Facts = Omit<Ending, "status" | "error"> & Required<Pick<Ending, "gates">>;
+type Facts = Omit<TaskEnd, "status" | "error"> & Required<Pick<TaskEnd, "gates">>;
 
-class Assignment {
+class HandoffRun {
   readonly #unit: string;
-  readonly #crew: Crew;
+  readonly #agents: TaskAgents;
 
   constructor(
     private readonly claim: Claim,
-    private readonly terms: Terms,
+    private readonly terms: HandoffOptions,
     private readonly stage: Stage,
     private readonly facts: Facts,
   ) {
     const { task, queue, settings } = claim;
     // A planner may use an id again, and may put anything in it.
     this.#unit = ["handoff", ...(task.id.slice(0, 40).match(/\w+/g) ?? []), crypto.randomUUID().slice(0, 6)].join("-");
-    this.#crew = chooseCrew(task, queue.root, settings, { home: homedir(), piAgent: piAgentFolder() });
+    this.#agents = chooseAgents(task, queue.root, settings, { home: homedir(), piAgent: piAgentFolder() });
   }
 
   perform(): Promise<void> {
@@ -82,20 +82,20 @@ class Assignment {
       ...task.scope,
     ];
     const patch = isReview ? await git(queue.root, diff) : undefined;
-    const part = { unit: this.#unit, agent: this.#crew.worker, prompt: taskPrompt(task), patch };
-    this.#noteWorker(await runPart(this.stage, { ...part, role: isReview ? "reviewer" : "reader" }));
+    const part = { unit: this.#unit, agent: this.#agents.worker, prompt: taskPrompt(task), patch };
+    this.#noteWorker(await runAgent(this.stage, { ...part, role: isReview ? "reviewer" : "reader" }));
   }
 
   async #write(): Promise<void> {
     const { claim, terms, stage, facts } = this;
     const { task } = claim;
-    const { worker, gate } = this.#crew;
+    const { worker, gate } = this.#agents;
     const advice = gate && task.gate?.type === "consult-before" && (await this.#gate(gate, "consult-before"));
     const prompt = paragraphs(taskPrompt(task), advice && adviceSection(advice));
     const mayChangeNothing = task.type === "TEST";
     const reviewer = task.gate?.type === "review-after" && gate;
     if (reviewer) setHold(stage.workspace, this.#unit, UNREVIEWED);
-    const run = await runPart(stage, { unit: this.#unit, agent: worker, role: "writer", prompt, mayChangeNothing });
+    const run = await runAgent(stage, { unit: this.#unit, agent: worker, role: "writer", prompt, mayChangeNothing });
     this.#noteWorker(run);
 
     const { root } = stage.workspace;
@@ -112,15 +112,15 @@ class Assignment {
       const ref = await setAside(stage.workspace, this.#unit);
       throw new Error(paragraphs(describeError(error), `Nothing was applied.${ref ? ` The work is in ${ref}.` : ""}`));
     }
-    const delivery = await deliver(stage, this.#unit, { commit, land: terms.land });
+    const delivery = await applyToProject(stage, this.#unit, { commit, land: terms.land });
     Object.assign(facts, { filesChanged, result: paragraphs(delivery, facts.result) });
   }
 
   /** Returns what the gate's agent said. A review sees the files of `commit`, and the patch that led there. */
-  async #gate(agent: Agent, gate: Gate, commit?: string): Promise<string> {
+  async #gate(agent: Agent, gate: GateMode, commit?: string): Promise<string> {
     const { stage, claim } = this;
     const { baseCommit } = stage.start;
-    const { evidence, blocks } = await runPart(
+    const { evidence, blocks } = await runAgent(
       { ...stage, start: { ...stage.start, baseCommit: commit ?? baseCommit } },
       commit
         ? {
@@ -139,7 +139,7 @@ class Assignment {
     return evidence.result;
   }
 
-  #noteWorker({ result, evidence }: CrewRun): void {
+  #noteWorker({ result, evidence }: AgentRun): void {
     const testsRun = result.gate?.checks.map(({ command, verdict }) => `${command} (${verdict})`);
     Object.assign(this.facts, { worker: evidence, result: evidence.result, summary: result.summary, testsRun });
     if (evidence.status === "COMPLETE") return;
@@ -150,7 +150,7 @@ class Assignment {
 }
 
 /** Finds all that can be wrong with the project before a model is paid. */
-async function setStage({ task, queue: { root }, settings: own }: Claim, terms: Terms): Promise<Stage> {
+async function setStage({ task, queue: { root }, settings: own }: Claim, terms: HandoffOptions): Promise<Stage> {
   const { workspace, signal, listener } = terms;
   if (own.workLog) checkWorkLog(root, own.workLog);
   const settings = terms.loadSettings();

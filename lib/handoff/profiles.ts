@@ -2,10 +2,10 @@ import { join } from "node:path";
 import { UserError } from "../errors.ts";
 import { loadAgents } from "../job/agents/catalog.ts";
 import type { Agent, UserFolders } from "../job/types.ts";
-import type { Settings } from "./settings.ts";
+import type { HandoffSettings } from "./settings.ts";
 import type { HandoffTask } from "./task.ts";
 
-export interface Crew {
+export interface TaskAgents {
   worker: Agent;
   /** Present exactly when the task has a gate. It is read-only, and so never the worker. */
   gate?: Agent;
@@ -15,7 +15,12 @@ export interface Crew {
  * Who does the task: the preferred agent if it has the right role, else the project's first profile that has,
  * else a preset. A preferred agent whose file is faulty is an error, since another would quietly drop its model and rules.
  */
-export function chooseCrew(task: HandoffTask, root: string, settings: Settings, user: UserFolders): Crew {
+export function chooseAgents(
+  task: HandoffTask,
+  root: string,
+  settings: HandoffSettings,
+  user: UserFolders,
+): TaskAgents {
   const { agents, unusable } = loadAgents({ ...user, repository: root }, "handoff", settings.agentsDir);
   const profiles = [...agents.values()].filter((agent) => agent.path.startsWith(join(root, settings.agentsDir, "/")));
   const cannotUse = (name: string) =>

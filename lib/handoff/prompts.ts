@@ -1,9 +1,9 @@
 import { paragraphs } from "../text.ts";
-import { readContextFiles, type Settings } from "./settings.ts";
+import { type HandoffSettings, readContextFiles } from "./settings.ts";
 import type { HandoffTask } from "./task.ts";
 
 /** The project's own guidance for every agent. The work log is left out: it only grows, and changes with each task. */
-export function projectGuidance(root: string, settings: Settings): string {
+export function projectGuidance(root: string, settings: HandoffSettings): string {
   const logHeading =
     settings.workLog && new RegExp(`^ *##[ \\t\\d.]+${RegExp.escape(settings.workLog.heading)}(?!\\w)`, "im");
   const sections = readContextFiles(root, settings).map(({ path, text }) => {

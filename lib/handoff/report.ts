@@ -1,7 +1,7 @@
 import { isWithin } from "../config/relative-path.ts";
 import { shorten } from "../text.ts";
 import type { QueueRecord } from "./queue.ts";
-import type { Gate, HandoffTask } from "./task.ts";
+import type { GateMode, HandoffTask } from "./task.ts";
 
 /** One finished run of one agent, with the keys that `report` gives it. */
 export interface RunEvidence {
@@ -14,14 +14,14 @@ export interface RunEvidence {
 }
 
 /** How a task ended, as gaffer saw it. Text and lists of any length will do: they are cut to the file's limits. */
-export interface Ending {
+export interface TaskEnd {
   status: "COMPLETE" | "ERROR";
   result?: string;
   /** For the work log, instead of the start of `result`. */
   summary?: string;
   error?: string;
   worker?: RunEvidence;
-  gates?: (RunEvidence & { gate: Gate })[];
+  gates?: (RunEvidence & { gate: GateMode })[];
   /** From the project's root. */
   filesChanged?: string[];
   testsRun?: string[];
@@ -30,7 +30,10 @@ export interface Ending {
 const LIMITS = { result: 8000, error: 4000, evidence: 4000, entries: 100, entry: 2048 };
 
 /** Why this ending cannot count as COMPLETE; empty if it can. Ask before applying the change. */
-export function completionGaps(task: HandoffTask, { result, worker, gates = [], filesChanged = [] }: Ending): string[] {
+export function completionGaps(
+  task: HandoffTask,
+  { result, worker, gates = [], filesChanged = [] }: TaskEnd,
+): string[] {
   const gaps: string[] = [];
   if (!result?.trim()) gaps.push("There is no result.");
   if (worker?.status !== "COMPLETE") gaps.push("No worker finished.");
@@ -51,7 +54,7 @@ export function completionGaps(task: HandoffTask, { result, worker, gates = [], 
 }
 
 /** The runner's fields of `tasks.json` for a task that has ended. */
-export function endingFields(ending: Ending, now: Date): Partial<QueueRecord> {
+export function endingFields(ending: TaskEnd, now: Date): Partial<QueueRecord> {
   const { status, result = "", error, worker, gates = [], filesChanged = [], testsRun = [] } = ending;
   const fileCount = new Set(filesChanged).size;
   const note = fileCount > LIMITS.entries ? `\n\nfiles_changed lists ${LIMITS.entries} of ${fileCount} files.` : "";

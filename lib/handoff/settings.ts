@@ -26,16 +26,16 @@ const settingsSchema = z.strictObject({
     .default({ file: "CLAUDE.md", heading: "Work Log" }),
 });
 
-export type Settings = z.output<typeof settingsSchema>;
+export type HandoffSettings = z.output<typeof settingsSchema>;
 
 /** The project's `.pi/handoff.json` over the defaults. The file is optional. */
-export function readSettings(root: string): Settings {
+export function readSettings(root: string): HandoffSettings {
   const path = projectFile(root, SETTINGS_FILE);
   return parseWith(settingsSchema, existsSync(path) ? readJsonFile(path, MAX_SETTINGS_BYTES) : {}, path);
 }
 
 /** The context files that exist, for the worker's prompt. Where one is a link to another, it comes once. */
-export function readContextFiles(root: string, { contextFiles }: Settings): { path: string; text: string }[] {
+export function readContextFiles(root: string, { contextFiles }: HandoffSettings): { path: string; text: string }[] {
   const present = contextFiles.filter((path) => existsSync(join(root, path)));
   const realPaths = present.map((path) => {
     const real = realPathInside(root, path);

@@ -6,19 +6,19 @@ import { wordsSchema } from "../config/schemas.ts";
 import { projectPathSchema, realPathInside } from "./project-path.ts";
 import type { Queue } from "./queue.ts";
 
-export type Role = "writer" | "read-only";
-export type Gate = "consult-before" | "review-after";
+export type HandoffRole = "writer" | "read-only";
+export type GateMode = "consult-before" | "review-after";
 
 /** A PENDING task that meets every rule. */
 export interface HandoffTask {
   id: string;
   type: keyof typeof ROLES;
   /** Follows from `type`. */
-  role: Role;
+  role: HandoffRole;
   /** Only a hint. */
   preferredAgent?: string;
   /** Only on a writer's task. */
-  gate?: { type: Gate; reason: string };
+  gate?: { type: GateMode; reason: string };
   instruction: string;
   acceptance: string[];
   /** An existing folder, from the project's root; `.` for the root itself. */
@@ -53,7 +53,7 @@ const rulesSchema = z.object({
 });
 
 /** The task in the queue, or an `InvalidFileError` that starts `Rejected PENDING task:` and lists every broken rule. */
-export function readTask({ root, record }: Queue): HandoffTask {
+export function parsePendingTask({ root, record }: Queue): HandoffTask {
   const problems: Problem[] = [];
   const add = reporter(problems);
   const {

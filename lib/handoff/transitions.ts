@@ -1,16 +1,16 @@
 import { InvalidFileError } from "../config/problems.ts";
 import { describeError, UserError } from "../errors.ts";
 import { isSameTask, QUEUE_FILE, type Queue, readQueue, updateQueue } from "./queue.ts";
-import { completionGaps, type Ending, endingFields } from "./report.ts";
-import type { Settings } from "./settings.ts";
-import { type HandoffTask, readTask } from "./task.ts";
+import { completionGaps, endingFields, type TaskEnd } from "./report.ts";
+import type { HandoffSettings } from "./settings.ts";
+import { type HandoffTask, parsePendingTask } from "./task.ts";
 import { appendWorkLog, checkWorkLog } from "./work-log.ts";
 
 /** A task that this process has marked RUNNING. */
 export interface Claim {
   queue: Queue;
   task: HandoffTask;
-  settings: Settings;
+  settings: HandoffSettings;
 }
 
 export type Poll =
@@ -31,7 +31,7 @@ const NO_OUTCOME = { completed_at: "", result: "", error: "", files_changed: [],
  * One look at the queue, for a watcher that holds the lock and runs no task; so a RUNNING task has no owner.
  * Throws a `UserError`, and leaves the file alone, if it is unreadable or names no task.
  */
-export function claimNext(root: string, settings: Settings, now = new Date()): Poll {
+export function claimNext(root: string, settings: HandoffSettings, now = new Date()): Poll {
   const queue = readQueue(root);
   const { status, task_id: id } = queue.record;
   if (status !== "PENDING" && status !== "RUNNING") return { type: "idle" };
@@ -43,7 +43,7 @@ export function claimNext(root: string, settings: Settings, now = new Date()): P
   };
   if (status === "RUNNING") return refuse(ORPHANED);
   try {
-    const task = readTask(queue);
+    const task = parsePendingTask(queue);
     const started = { status: "RUNNING", started_at: now.toISOString(), updated_by: "pi" } as const;
     const running = updateQueue(queue, { ...NO_RUN, ...NO_OUTCOME, ...started });
     return running ? { type: "claimed", claim: { queue: running, task, settings } } : { type: "idle" };
@@ -63,9 +63,9 @@ export function isStillClaimed(claim: Claim): boolean {
  * the work log cannot take its line. Returns undefined, and writes nothing, if the task is no longer the claimed one.
  * Throws a `UserError` while the file is unreadable, as it is for a moment when the planner saves; try again then.
  */
-export function settle(claim: Claim, ending: Ending, now = new Date()): Queue | undefined {
+export function closeClaim(claim: Claim, ending: TaskEnd, now = new Date()): Queue | undefined {
   const gaps = ending.status === "COMPLETE" ? completionGaps(claim.task, ending) : [];
-  const judged: Ending = gaps.length > 0 ? { ...ending, status: "ERROR", error: gaps.join(" ") } : ending;
+  const judged: TaskEnd = gaps.length > 0 ? { ...ending, status: "ERROR", error: gaps.join(" ") } : ending;
   for (let queue = claimedQueue(claim); queue; queue = claimedQueue(claim)) {
     const ended = end(queue, claim.settings, judged, now);
     if (ended) return ended;
@@ -81,10 +81,10 @@ function claimedQueue({ queue }: Claim): Queue | undefined {
 }
 
 /** The log is checked first and written last, so it never tells of an ending that the queue did not take. */
-function end(queue: Queue, { workLog }: Settings, ending: Ending, now: Date, reset = {}): Queue | undefined {
-  const write = (to: Queue, fields: Ending) => updateQueue(to, { ...reset, ...endingFields(fields, now) });
+function end(queue: Queue, { workLog }: HandoffSettings, ending: TaskEnd, now: Date, reset = {}): Queue | undefined {
+  const write = (to: Queue, fields: TaskEnd) => updateQueue(to, { ...reset, ...endingFields(fields, now) });
   if (!workLog) return write(queue, ending);
-  const unlogged = (cause: unknown): Ending => {
+  const unlogged = (cause: unknown): TaskEnd => {
     const error = `${ending.error ?? ""}\nThe work log was not written: ${describeError(cause)}`;
     return { ...ending, status: "ERROR", error };
   };

@@ -2,17 +2,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describeError, UserError } from "../errors.ts";
 import { Ending } from "../store/run.ts";
 import { takeQueue } from "./ownership.ts";
-import { performTask, type Terms } from "./perform.ts";
+import { type HandoffOptions, performClaim } from "./perform.ts";
 import { QUEUE_FILE, type QueueRecord } from "./queue.ts";
 import { readSettings } from "./settings.ts";
-import { type Claim, claimNext, isStillClaimed, settle } from "./transitions.ts";
+import { type Claim, claimNext, closeClaim, isStillClaimed } from "./transitions.ts";
 
 /** What became of one task. WITHDRAWN is not written to the queue, which holds something else by then. */
 export type Served = Pick<QueueRecord, "task_id" | "result" | "error"> & {
   status: QueueRecord["status"] | "WITHDRAWN";
 };
 
-export interface WatchOptions extends Omit<Terms, "confirm"> {
+export interface WatchOptions extends Omit<HandoffOptions, "confirm"> {
   /** Look once, and throw if the queue cannot be read. */
   once: boolean;
   onWatching(): void;
@@ -58,10 +58,10 @@ async function serve(claim: Claim, options: WatchOptions): Promise<Served> {
     signal.throwIfAborted();
   };
   const lookout = setInterval(() => void Promise.try(look).catch(() => {}), POLL_MS);
-  const ending = await performTask(claim, { ...options, signal, confirm });
+  const ending = await performClaim(claim, { ...options, signal, confirm });
   clearInterval(lookout);
 
-  const queue = await whenReadable(() => settle(claim, ending), options.signal);
+  const queue = await whenReadable(() => closeClaim(claim, ending), options.signal);
   const { status, result, error } =
     queue?.record ?? ({ status: "WITHDRAWN", result: ending.result ?? "", error: ending.error ?? WITHDRAWN } as const);
   return { task_id: claim.task.id, status, result, error };

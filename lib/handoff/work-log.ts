@@ -5,9 +5,9 @@ import { UserError } from "../errors.ts";
 import { markFences } from "../research/fences.ts";
 import { oneLine } from "../text.ts";
 import { realPathInside } from "./project-path.ts";
-import { SETTINGS_FILE, type Settings } from "./settings.ts";
+import { type HandoffSettings, SETTINGS_FILE } from "./settings.ts";
 
-type WorkLog = NonNullable<Settings["workLog"]>;
+type WorkLog = NonNullable<HandoffSettings["workLog"]>;
 
 export interface LogEntry {
   time: Date;

@@ -1,5 +1,5 @@
 import { sha256 } from "./formats/pinned-file.ts";
-import type { Spec } from "./types.ts";
+import type { StrictSpec } from "./types.ts";
 
 export const CHUNK_BYTES = 32_768;
 export const ATTESTATION_FILE = "spec-read-attestation.json";
@@ -44,7 +44,7 @@ export function specChunks(text: string): Chunk[] {
  * `received` is the text of the messages in the worker's conversation, as pi reports them: prompts and tool results.
  * A chunk counts only if one of them holds it whole, so a message that was cut short proves nothing.
  */
-export function attest(spec: Spec, taskId: string, received: string[]): Attestation {
+export function attest(spec: StrictSpec, taskId: string, received: string[]): Attestation {
   const chunks = specChunks(spec.text);
   const arrived = chunks.filter((chunk) => received.some((message) => message.includes(chunk.text)));
   return {

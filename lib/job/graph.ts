@@ -1,9 +1,9 @@
-import type { Kind, Task } from "./types.ts";
+import type { Task, TaskKind } from "./types.ts";
 
 export interface GraphNode {
   id: string;
   after: string[];
-  kind?: Kind;
+  kind?: TaskKind;
 }
 
 /** A set of tasks, one bit each, so that a union over thousands of them is one operation. */

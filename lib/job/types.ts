@@ -29,17 +29,17 @@ export interface Job {
   agents: Record<string, Agent>;
   config: JobConfig;
   /** Run on the combined tree before the base moves. */
-  integratedChecks: Check[];
+  integratedChecks: StrictCheck[];
   /** When the job must end, in ms since the epoch. */
   deadlineAt?: number;
   /** Only for a strict spec. */
-  spec?: Spec;
+  spec?: StrictSpec;
   /** Worth telling the user, but no reason to refuse the job. */
   warnings: Problem[];
 }
 
 /** A writer changes files, a reader reports, and a reviewer gives a verdict on one patch. */
-export type Kind = "reader" | "writer" | "reviewer";
+export type TaskKind = "reader" | "writer" | "reviewer";
 
 export interface Task {
   /** Safe in a file or branch name, and unique even where letter case is ignored. */
@@ -50,7 +50,7 @@ export interface Task {
   title?: string;
   /** A key of `Job.agents`. */
   agent: string;
-  kind: Kind;
+  kind: TaskKind;
   prompt: string;
   acceptance: string[];
   instructions: string[];
@@ -72,13 +72,13 @@ export interface Task {
   /** Writers only. All within `ownership`. A worker is called only if one does not apply, or a check fails. */
   edits: Edit[];
   /** Writers only. Each must pass, whatever the base does. */
-  checks: Check[];
+  checks: StrictCheck[];
   /** Writers only. Shell commands that may fail as they do on the base, but no worse. */
   verify: string[];
   /** Writers only. With one, the task may land although nothing checks it. */
   noChecksReason?: string;
   /** Each must pass, and leave the tree as it was. */
-  evidenceChecks: Check[];
+  evidenceChecks: StrictCheck[];
   /** Present exactly when `kind` is `reviewer`. */
   review?: ReviewTarget;
   /** Present on a pi-squad QA task: the direct dependencies to fix, before a retest, if its verdict is a failure. */
@@ -96,12 +96,10 @@ export type ReviewTarget =
   | { type: "base"; revision: string }
   | { type: "pr"; number: number };
 
-export type Check = StrictCheck;
-
 export interface Agent {
   name: string;
   description: string;
-  kind: Kind;
+  kind: TaskKind;
   /** The standing instructions, ahead of each task. */
   prompt: string;
   /** pi's tool names, without `finish`. Only a writer has bash, edit or write. Others may name an extension's tools. */
@@ -155,7 +153,7 @@ export interface JobLimits extends TaskLimits {
 }
 
 /** A strict spec, which every worker must receive whole (see attestation.ts). */
-export interface Spec {
+export interface StrictSpec {
   /** The file's exact content. */
   text: string;
   sha256: string;

@@ -16,7 +16,7 @@ import { readTaskOrders, saveTaskOrders, type TaskOrders } from "../store/task-o
 import { lockUnlessLive } from "../store/unit-lock.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { AttemptsSpent } from "./attempts.ts";
-import { standingOf, stateFields, taskKey } from "./standing.ts";
+import { positionOf, stateFields, taskKey } from "./position.ts";
 import type { TaskFile } from "./task-file.ts";
 import { readTask, TASKS_FOLDER, updateTask } from "./task-folder.ts";
 
@@ -152,7 +152,7 @@ function mergeOrders(workspace: Workspace, task: TaskFile, given: Partial<TaskOr
     // To resume a finished spec, or with --land, is to ask for the rest.
     ...((hasSpec || given.land) && { specOnly: false }),
     // Whoever resumes a run that had ended is there to be asked.
-    ...(standingOf(task).state !== "in_progress" && { yolo: false }),
+    ...(positionOf(task).state !== "in_progress" && { yolo: false }),
     ...Object.fromEntries(defined),
     overrides: { ...earlier?.overrides, ...given.overrides },
   };

@@ -6,7 +6,7 @@ import { clip, paragraphs } from "../text.ts";
 import type { Assignment } from "./assignment.ts";
 import { recordLoopEvent } from "./records.ts";
 import { ReplyError } from "./replies.ts";
-import { SpecError } from "./spec.ts";
+import { TaskSpecError } from "./spec.ts";
 
 /** pi-task's names, which a failed task's `reason` starts with. */
 export type FailureClass =
@@ -27,10 +27,10 @@ export class AttemptsSpent extends UserError {
   }
 }
 
-export interface Inquiry<Value> extends Consultation {
+export interface ParsedConsultation<Value> extends Consultation {
   /** Names the worker in notes. */
   label: string;
-  /** Throws a `ReplyError` or a `SpecError` on a reply that will not do. */
+  /** Throws a `ReplyError` or a `TaskSpecError` on a reply that will not do. */
   parse(reply: string): Value;
 }
 
@@ -60,7 +60,11 @@ const PASSING_FAULTS: Partial<Record<Breakdown["kind"], Fault>> = {
 };
 
 /** Asks a fresh worker, and after a fault that may pass another, which is told what went wrong. */
-export async function inquire<Value>(assignment: Assignment, desk: Desk, inquiry: Inquiry<Value>): Promise<Value> {
+export async function inquire<Value>(
+  assignment: Assignment,
+  desk: Desk,
+  inquiry: ParsedConsultation<Value>,
+): Promise<Value> {
   const { label, parse, ...question } = inquiry;
   const advice = new Set<string>();
   for (let retry = 0, reply = ""; ; retry++) {
@@ -83,7 +87,7 @@ export async function inquire<Value>(assignment: Assignment, desk: Desk, inquiry
 }
 
 function classify(error: unknown): Fault | undefined {
-  if (error instanceof SpecError) return { failure: error.failure, advice: describeError(error) };
+  if (error instanceof TaskSpecError) return { failure: error.failure, advice: describeError(error) };
   if (error instanceof ReplyError) return { failure: "other", advice: describeError(error) };
   return error instanceof Breakdown ? PASSING_FAULTS[error.kind] : undefined;
 }

@@ -12,11 +12,11 @@ import { askUser, decisionsIn } from "./asking.ts";
 import type { Assignment } from "./assignment.ts";
 import { filesFreedBy } from "./ownership.ts";
 import { requireSection } from "./phases.ts";
+import { unitOf } from "./position.ts";
 import { ownWords, part } from "./prompts.ts";
 import { recordGate } from "./records.ts";
 import { readRunnableSpec } from "./runnable.ts";
-import { formatSpec, type Spec } from "./spec.ts";
-import { unitOf } from "./standing.ts";
+import { formatSpec, type TaskSpec } from "./spec.ts";
 import type { TaskFile } from "./task-file.ts";
 import { verifyCommand } from "./verify-script.ts";
 import { checkOnce, continueWork, runUnit } from "./work-unit.ts";
@@ -98,7 +98,7 @@ async function startWork(assignment: Assignment, repair?: string): Promise<RunRe
   return isAtChoice ? checkOnce(assignment, LABEL, { settings }) : continueWork(assignment, LABEL, settings, repair);
 }
 
-function settingsFor(assignment: Assignment, spec: Spec, baseCommit: string): Settings {
+function settingsFor(assignment: Assignment, spec: TaskSpec, baseCommit: string): Settings {
   const { settings, workspace, run } = assignment;
   const check = verifyCommand(spec.verify);
   const freed = filesFreedBy(spec, check, settings, commitReader(workspace.root, baseCommit));

@@ -4,12 +4,12 @@ import { readStatus } from "../store/run-status.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { oneLine } from "../text.ts";
 import { readItems } from "./auto-items.ts";
-import { type Standing, standingOf, unitOf } from "./standing.ts";
+import { positionOf, type TaskPosition, unitOf } from "./position.ts";
 import type { TaskFile } from "./task-file.ts";
 import { listTasks } from "./task-folder.ts";
 
 /** A task or an auto run at a glance. */
-export interface TaskOverview extends Standing {
+export interface TaskOverview extends TaskPosition {
   id: string;
   title: string;
   live: boolean;
@@ -40,7 +40,7 @@ export async function listTaskOverviews(workspace: Workspace): Promise<TaskOverv
       return {
         id,
         title: titleOf(task),
-        ...standingOf(task),
+        ...positionOf(task),
         live,
         wroteAt: Date.parse(task.field("updated_at") ?? "") || statSync(task.source).mtimeMs,
         reason: task.field("reason"),

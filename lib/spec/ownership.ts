@@ -4,7 +4,7 @@ import type { Settings } from "../config/setting-table.ts";
 import { findCheckEdits } from "../gate/steps/controls.ts";
 import { traceReach } from "../gate/steps/reach.ts";
 import type { ReadFile } from "../gate/steps/tree.ts";
-import type { Spec } from "./spec.ts";
+import type { TaskSpec } from "./spec.ts";
 
 const FILES_TO_CHANGE = /^\W*files to change\W*:(.*(?:\n[ \t]+[-*].*)*)/im;
 const LOOKS_LIKE_A_CHECK = /test|spec|check|lint|verify/i;
@@ -14,7 +14,7 @@ const LOOKS_LIKE_A_CHECK = /test|spec|check|lint|verify/i;
  * edited all the same: those it lists, those that VERIFY runs and that do not exist yet, and a program in its GOAL.
  * A model wrote it, so it frees nothing that the user's own checks rely on, or that `--own` leaves out.
  */
-export function filesFreedBy(spec: Spec, check: string, settings: Settings, readBase: ReadFile): string[] {
+export function filesFreedBy(spec: TaskSpec, check: string, settings: Settings, readBase: ReadFile): string[] {
   const isGuarded = (path: string, commands: string[]): boolean => {
     const readHead: ReadFile = (other) => (other === path ? "\0" : readBase(other));
     return findCheckEdits({ commands, changedPaths: [path], readBase, readHead, own: [] }).length > 0;

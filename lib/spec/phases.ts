@@ -9,7 +9,7 @@ import { recordGate, recordTiming } from "./records.ts";
 import { parseProblems, parseRefinement } from "./replies.ts";
 import { research } from "./research.ts";
 import { readRunnableSpec } from "./runnable.ts";
-import { formatSpec, SpecError } from "./spec.ts";
+import { formatSpec, TaskSpecError } from "./spec.ts";
 import { PHASES, type Phase, type SectionName, type TaskFile } from "./task-file.ts";
 import { tryCommands } from "./trial.ts";
 import { verifyCommand } from "./verify-script.ts";
@@ -98,7 +98,7 @@ async function triage(assignment: Assignment, desk: Desk, spec: string, material
   try {
     ({ verify } = readRunnableSpec(spec));
   } catch (error) {
-    if (error instanceof SpecError) return [`${error.message} ${error.hint}`];
+    if (error instanceof TaskSpecError) return [`${error.message} ${error.hint}`];
     throw error;
   }
   const [trial] = await tryCommands(assignment.site, desk.commit, [verifyCommand(verify)]);

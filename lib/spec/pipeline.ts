@@ -11,8 +11,8 @@ import { type Assignment, type TaskOptions, withAssignment } from "./assignment.
 import { checkGuidelines } from "./guidelines.ts";
 import { implement, isSpecUnchanged } from "./implement.ts";
 import { writeSpec } from "./phases.ts";
+import { stepOf, type TaskStep, unitNameOf, unitOf } from "./position.ts";
 import { recordGate, recordTiming } from "./records.ts";
-import { type Step, stepOf, unitNameOf, unitOf } from "./standing.ts";
 import { withVerifyNamed } from "./verify-script.ts";
 
 const ACCEPTED = "Accepted with failing checks; not verified.";
@@ -34,7 +34,7 @@ async function carryOut(assignment: Assignment): Promise<Conclusion> {
   }
 
   let step = await firstStep(assignment);
-  const enter = (next: Step): void => {
+  const enter = (next: TaskStep): void => {
     step = next;
     const hold = { awaits: "its task's last steps", hint: `gaffer task --resume ${assignment.id} --land` };
     setHold(assignment.workspace, unitNameOf(assignment.id), ["land", "finished"].includes(step) ? undefined : hold);
@@ -72,7 +72,7 @@ async function carryOut(assignment: Assignment): Promise<Conclusion> {
 }
 
 /** The recorded step, unless the spec, the checks or the work have changed since it was judged. */
-async function firstStep(assignment: Assignment): Promise<Step> {
+async function firstStep(assignment: Assignment): Promise<TaskStep> {
   const { workspace, settings } = assignment;
   const task = assignment.read();
   const unit = unitOf(workspace, task);

@@ -1,7 +1,7 @@
 import { oneLine } from "../text.ts";
 import type { TaskFile } from "./task-file.ts";
 
-export interface Gate {
+export interface GateRecord {
   at?: string;
   name: string;
   /** Such as `PASS` or `FAIL: 2 tests`. */
@@ -16,7 +16,7 @@ export function recordGate(task: TaskFile, name: string, result: string, at = ne
 }
 
 /** Oldest first. Other lines of the section are people's notes. */
-export function readGates(task: TaskFile): Gate[] {
+export function readGates(task: TaskFile): GateRecord[] {
   return (task.section("gates") ?? "").split("\n").flatMap((line) => {
     const { at, name, result } = GATE.exec(line)?.groups ?? {};
     return name && result ? { at, name: name.toLowerCase(), result: result.trim() } : [];

@@ -8,7 +8,7 @@ import { remember } from "../research/run-cache.ts";
 import { type ResearchTools, researchTools } from "../research/tools.ts";
 import { clip, paragraphs } from "../text.ts";
 import type { Assignment } from "./assignment.ts";
-import { type Inquiry, inquire } from "./attempts.ts";
+import { inquire, type ParsedConsultation } from "./attempts.ts";
 import { bullets, ownWords, part, RESEARCH } from "./prompts.ts";
 import { isNone, parseCommands, parseNotes } from "./replies.ts";
 import type { TaskFile } from "./task-file.ts";
@@ -127,7 +127,10 @@ async function studyTooling({ assignment, desk }: Study): Promise<string> {
 }
 
 /** Kept until the phase ends, which its timing marks: a resume repeats no finished worker, and a phase set back does. */
-function takeNotes({ assignment, desk, task }: Study, inquiry: Omit<Inquiry<string>, "parse">): Promise<string> {
+function takeNotes(
+  { assignment, desk, task }: Study,
+  inquiry: Omit<ParsedConsultation<string>, "parse">,
+): Promise<string> {
   const key = [assignment.id, task.section("phase timings"), desk.commit, inquiry.prompt];
   return remember(assignment.cache, key, async () => {
     assignment.run.setState(`RESEARCH: ${inquiry.label}`);

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from "unbash";
 import { descendants, parseShell, programOf, wordsOf } from "../process/shell-syntax.ts";
-import { parseSpec, type Spec, SpecError } from "./spec.ts";
+import { parseSpec, type TaskSpec, TaskSpecError } from "./spec.ts";
 import { swallowsFailure } from "./strict-script.ts";
 import { refuseCommand } from "./trial.ts";
 import { findSyntaxError } from "./verify-script.ts";
@@ -8,11 +8,11 @@ import { findSyntaxError } from "./verify-script.ts";
 const CHECKS_NOTHING = /^(echo|printf|true|:|exit|set|cd|pwd|export|sleep|)$/;
 
 /** A spec whose VERIFY block is valid shell, is allowed to run, and is able to fail. */
-export function readRunnableSpec(text: string): Spec {
+export function readRunnableSpec(text: string): TaskSpec {
   const spec = parseSpec(text);
   const fault = findSyntaxError(spec.verify) ?? findFault(spec.verify);
   if (!fault) return spec;
-  throw new SpecError(
+  throw new TaskSpecError(
     "compose_invalid",
     fault,
     "Write a VERIFY block that only runs checks, and fails unless the work is done.",

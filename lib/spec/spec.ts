@@ -1,7 +1,7 @@
 import { UserError } from "../errors.ts";
 import { fenced, type MarkdownLine, markFences } from "../research/fences.ts";
 
-export interface Spec {
+export interface TaskSpec {
   goal: string;
   constraints: string;
   acceptance: string;
@@ -12,10 +12,10 @@ export interface Spec {
 }
 
 /** The message and the hint suit a person and a model that is asked to try again. */
-export class SpecError extends UserError {
+export class TaskSpecError extends UserError {
   readonly failure: "compose_invalid" | "no_verify_block";
 
-  constructor(failure: SpecError["failure"], message: string, hint: string) {
+  constructor(failure: TaskSpecError["failure"], message: string, hint: string) {
     super(message, hint);
     this.failure = failure;
   }
@@ -34,7 +34,7 @@ const SHELL_FENCE = /^\s*(`+|~+) *(sh|bash|shell)?\s*$/i;
 const VERIFY_HINT = 'End the spec with a line "VERIFY:" and one closed ```sh block of commands.';
 
 /** Reads a spec as models and people write it: headings may be bold, marked with # or in another case. */
-export function parseSpec(text: string): Spec {
+export function parseSpec(text: string): TaskSpec {
   const lines = markFences(unwrap(text.replace(/\r\n?/g, "\n").trim()));
   const headings = PARTS.map((part) => findHeading(lines, part)).sort((a, b) => a.index - b.index);
   const bodyOf = (part: string): MarkdownLine[] => {
@@ -44,13 +44,13 @@ export function parseSpec(text: string): Spec {
   };
   const [goal = "", constraints = "", acceptance = ""] = PARTS.map((part) => join(bodyOf(part)).trim());
   if (!goal || !acceptance) {
-    throw new SpecError("compose_invalid", `The spec's ${goal ? "ACCEPTANCE" : "GOAL"} is empty.`, "Fill it in.");
+    throw new TaskSpecError("compose_invalid", `The spec's ${goal ? "ACCEPTANCE" : "GOAL"} is empty.`, "Fill it in.");
   }
   return { goal, constraints, acceptance, ...readVerifyBlock(bodyOf("VERIFY")) };
 }
 
 /** The plain form, which pi-task reads too. */
-export function formatSpec({ goal, constraints, acceptance, verify, notes }: Spec): string {
+export function formatSpec({ goal, constraints, acceptance, verify, notes }: TaskSpec): string {
   const parts = [`GOAL\n${goal}`, `CONSTRAINTS\n${constraints}`, `ACCEPTANCE\n${acceptance}`];
   return [...parts, `VERIFY:\n${fenced(verify, "sh")}`, notes].join("\n\n").trimEnd();
 }
@@ -80,14 +80,14 @@ function findHeading(lines: MarkdownLine[], part: string): Heading {
       candidates.filter(({ hasColon }) => hasColon),
     ].find(({ length }) => length > 0) ?? [];
 
-  if (twin) throw new SpecError("compose_invalid", `The spec has more than one ${part}.`, "Merge them.");
+  if (twin) throw new TaskSpecError("compose_invalid", `The spec has more than one ${part}.`, "Merge them.");
   if (heading) return heading;
-  if (part === "VERIFY") throw new SpecError("no_verify_block", "The spec has no VERIFY block.", VERIFY_HINT);
-  throw new SpecError("compose_invalid", `The spec has no ${part}.`, `Give it the headings ${PARTS.join(", ")}.`);
+  if (part === "VERIFY") throw new TaskSpecError("no_verify_block", "The spec has no VERIFY block.", VERIFY_HINT);
+  throw new TaskSpecError("compose_invalid", `The spec has no ${part}.`, `Give it the headings ${PARTS.join(", ")}.`);
 }
 
-function readVerifyBlock(lines: MarkdownLine[]): Pick<Spec, "verify" | "notes"> {
-  const refuse = (what: string): SpecError => new SpecError("no_verify_block", `VERIFY ${what}.`, VERIFY_HINT);
+function readVerifyBlock(lines: MarkdownLine[]): Pick<TaskSpec, "verify" | "notes"> {
+  const refuse = (what: string): TaskSpecError => new TaskSpecError("no_verify_block", `VERIFY ${what}.`, VERIFY_HINT);
   const open = lines.findIndex(({ place }) => place === "open");
   const close = lines.findIndex(({ place }) => place === "close");
   if (!SHELL_FENCE.test(lines[open]?.text ?? "")) throw refuse("is not followed by a block of shell code");

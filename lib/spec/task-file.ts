@@ -3,7 +3,7 @@ import { UserError } from "../errors.ts";
 
 export const PHASES = ["refine", "research", "grill", "compose", "critique", "done"] as const;
 export type Phase = (typeof PHASES)[number];
-export type TaskState = "pending" | "in_progress" | "completed" | "failed" | "cancelled";
+export type TaskFileState = "pending" | "in_progress" | "completed" | "failed" | "cancelled";
 
 export type SectionName =
   | "raw prompt"
@@ -23,7 +23,7 @@ export type SectionName =
   | (string & {});
 
 /** Front matter to change. Undefined removes a key. */
-export type Fields = { state?: TaskState; phase?: Phase; [key: string]: string | undefined };
+export type Fields = { state?: TaskFileState; phase?: Phase; [key: string]: string | undefined };
 
 interface Section {
   name: string;
@@ -74,7 +74,7 @@ export class TaskFile {
     return this.id.startsWith("TASK_AUTO_");
   }
 
-  /** Usually a `TaskState`; the format allows any word. */
+  /** Usually a `TaskFileState`; the format allows any word. */
   get state(): string {
     return this.field("state")?.toLowerCase() ?? "";
   }

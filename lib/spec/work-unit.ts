@@ -8,7 +8,7 @@ import { lockUnlessLive } from "../store/unit-lock.ts";
 import { requireUnit, saveUnit } from "../store/units.ts";
 import { retireUnit } from "../worktree/unit-worktree.ts";
 import type { Assignment } from "./assignment.ts";
-import { unitNameOf } from "./standing.ts";
+import { unitNameOf } from "./position.ts";
 import { withVerifyNamed } from "./verify-script.ts";
 
 export interface SingleRound {

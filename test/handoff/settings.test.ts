@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { initHandoff } from "../../lib/handoff/init.ts";
-import { chooseCrew } from "../../lib/handoff/profiles.ts";
+import { chooseAgents } from "../../lib/handoff/profiles.ts";
 import { readQueue } from "../../lib/handoff/queue.ts";
 import { readContextFiles, readSettings } from "../../lib/handoff/settings.ts";
 import { scratchFiles } from "../support/scratch.ts";
@@ -43,7 +43,7 @@ test("a context file comes once, and never from outside the project", () => {
 function crew(fields, files) {
   const { root, poll } = project({ gate: "review-after", gate_reason: "Risky.", ...fields }, files);
   const { task, settings } = poll().claim;
-  const { worker, gate } = chooseCrew(task, root, settings, { home: scratchFiles(), piAgent: scratchFiles() });
+  const { worker, gate } = chooseAgents(task, root, settings, { home: scratchFiles(), piAgent: scratchFiles() });
   return [worker.name, gate?.name];
 }
 

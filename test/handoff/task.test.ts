@@ -3,7 +3,7 @@ import { symlinkSync } from "node:fs";
 import * as fc from "fast-check";
 import { UserError } from "../../lib/errors.ts";
 import { readQueue } from "../../lib/handoff/queue.ts";
-import { readTask } from "../../lib/handoff/task.ts";
+import { parsePendingTask } from "../../lib/handoff/task.ts";
 import { SEED } from "../job/jobs.ts";
 import { scratchFiles } from "../support/scratch.ts";
 import { project } from "./project.ts";
@@ -12,7 +12,7 @@ test("reads a task, with paths made plain", () => {
   const { root, plan } = project({ gate: "review-after", gate_reason: "Risky.", scope: ["link/new/", "README.md"] });
   symlinkSync("src", `${root}/link`);
   plan({ working_dir: `${root}/src` });
-  expect(readTask(readQueue(root))).toEqual({
+  expect(parsePendingTask(readQueue(root))).toEqual({
     id: "T-1",
     type: "IMPLEMENT",
     role: "writer",

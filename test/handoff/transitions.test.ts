@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync, readdirSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { readQueue, updateQueue } from "../../lib/handoff/queue.ts";
-import { isStillClaimed, settle } from "../../lib/handoff/transitions.ts";
+import { closeClaim, isStillClaimed } from "../../lib/handoff/transitions.ts";
 import { completed, NOW, project, run } from "./project.ts";
 
 const gated = { gate: "review-after", gate_reason: "Risky." };
@@ -19,7 +19,7 @@ test("a task goes from PENDING through RUNNING to COMPLETE, with a report and a 
     report: null,
   });
 
-  settle(claim, completed({ gates: [review()], testsRun: ["npm test", "npm test"] }), NOW);
+  closeClaim(claim, completed({ gates: [review()], testsRun: ["npm test", "npm test"] }), NOW);
   expect(record()).toMatchObject({
     status: "COMPLETE",
     assigned_agent: "builder",
@@ -43,7 +43,7 @@ test("unknown keys keep their text, also those added during the run, and the fil
   chmodSync(`${root}/tasks.json`, 0o640);
   const { claim } = poll();
   write("tasks.json", text().replace("{", '{\n  "note": 1.10,'));
-  expect(settle(claim, completed()).record.status).toBe("COMPLETE");
+  expect(closeClaim(claim, completed()).record.status).toBe("COMPLETE");
   expect(text()).toStartWith('{\n  "note": 1.10,\n  "ticket": 12345678901234567890,');
   expect(statSync(`${root}/tasks.json`).mode & 0o777).toBe(0o640);
   expect(readdirSync(root).sort()).toEqual([".pi", "CLAUDE.md", "src", "tasks.json"]);
@@ -58,7 +58,7 @@ test.each([{ status: "IDLE" }, { status: "PENDING" }, { task_id: "T-2" }, { scop
     plan(changes);
     const before = [text(), text("CLAUDE.md")];
     expect(isStillClaimed(claim)).toBe(false);
-    expect(settle(claim, completed())).toBeUndefined();
+    expect(closeClaim(claim, completed())).toBeUndefined();
     expect([text(), text("CLAUDE.md")]).toEqual(before);
   },
 );
@@ -111,14 +111,14 @@ test.each([
   ["has no review-after gate", {}, { gates: [review()] }],
 ])("COMPLETE becomes ERROR: %s", (message, fields, ending) => {
   const { poll, record } = project(fields);
-  settle(poll().claim, completed(ending));
+  closeClaim(poll().claim, completed(ending));
   expect(record()).toMatchObject({ status: "ERROR", error: expect.stringContaining(message) });
 });
 
 test("a long ending is cut to the limits, says so, and can be read back", () => {
   const { root, poll } = project();
   const filesChanged = Array.from({ length: 150 }, (_, index) => `src/${index}${"é".repeat(3000)}`);
-  settle(poll().claim, completed({ result: "😀".repeat(9000), filesChanged }));
+  closeClaim(poll().claim, completed({ result: "😀".repeat(9000), filesChanged }));
   const { status, result, files_changed } = readQueue(root).record;
   expect([status, files_changed.length, result.isWellFormed()]).toEqual(["COMPLETE", 100, true]);
   expect(result.length).toBeLessThanOrEqual(8000);
@@ -128,7 +128,7 @@ test("a long ending is cut to the limits, says so, and can be read back", () => 
 test("a work log that cannot take the line turns COMPLETE into ERROR, unless there is to be none", () => {
   const logged = project();
   logged.write("CLAUDE.md", "## Work Log\n## Later\n");
-  settle(logged.poll().claim, completed());
+  closeClaim(logged.poll().claim, completed());
   expect(logged.record()).toMatchObject({
     status: "ERROR",
     result: "Added it.",
@@ -137,6 +137,6 @@ test("a work log that cannot take the line turns COMPLETE into ERROR, unless the
   expect(logged.text("CLAUDE.md")).toBe("## Work Log\n## Later\n");
 
   const unlogged = project({}, { ".pi/handoff.json": { workLog: null } });
-  expect(settle(unlogged.poll().claim, completed()).record.status).toBe("COMPLETE");
+  expect(closeClaim(unlogged.poll().claim, completed()).record.status).toBe("COMPLETE");
   expect(readdirSync(unlogged.root)).not.toContain("CLAUDE.md");
 });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { parseJson } from "../../config/json-file.ts";
 import { parseWith } from "../../config/problems.ts";
 import { fallbacksSchema, modelNameSchema, modelSchema, thinkingSchema } from "../models.ts";
-import type { Agent, Kind } from "../types.ts";
+import type { Agent, TaskKind } from "../types.ts";
 import { splitFrontMatter } from "./front-matter.ts";
 
 /** What one file says of an agent. Each reader throws a `UserError` that names `path`. */
@@ -103,7 +103,7 @@ export function readHandoffProfile(text: string, path: string): Definition {
 }
 
 /** The workspace decides, unless a later definition states its `access`. */
-function pinataKind({ access, workspace }: z.output<typeof pinataFields>): Kind {
+function pinataKind({ access, workspace }: z.output<typeof pinataFields>): TaskKind {
   if (workspace === "review-target") return "reviewer";
   if (workspace === "live-readonly") return "reader";
   return (access ? access === "write" : workspace === "worktree") ? "writer" : "reader";

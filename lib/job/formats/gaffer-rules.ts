@@ -1,6 +1,7 @@
 import { type Problem, quote, reporter } from "../../config/problems.ts";
 import { isWithin, relativePathSchema } from "../../config/relative-path.ts";
-import type { Check, JobConfig, Task } from "../types.ts";
+import type { StrictCheck } from "../../store/units.ts";
+import type { JobConfig, Task } from "../types.ts";
 import type { WrittenHead, WrittenTask } from "./gaffer-schema.ts";
 
 const WRITER_KEYS = ["ownership", "checks", "verify", "edits", "noChecksReason"] as const;
@@ -137,7 +138,7 @@ export function jobWarnings(head: WrittenHead, tasks: Task[], agents: Map<string
   return warnings;
 }
 
-function duplicateCheckProblems(checks: Check[], field: string): Problem[] {
+function duplicateCheckProblems(checks: StrictCheck[], field: string): Problem[] {
   const repeated = [...Map.groupBy(checks, (check) => check.id)].filter(([, sharers]) => sharers.length > 1);
   return repeated.map(([id]) => ({ field, message: `Two checks have the id ${quote(id)}.`, fix: "Rename one." }));
 }

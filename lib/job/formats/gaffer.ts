@@ -4,7 +4,7 @@ import { type Catalog, loadAgents } from "../agents/catalog.ts";
 import { layeredConfig } from "../config.ts";
 import { TaskGraph } from "../graph.ts";
 import { newTask } from "../task.ts";
-import type { Agent, Job, Kind, ReviewTarget, Task } from "../types.ts";
+import type { Agent, Job, ReviewTarget, Task, TaskKind } from "../types.ts";
 import { agentProblem, duplicateIdProblems, graphProblems, overlapProblems } from "../validate.ts";
 import { headProblems, jobWarnings, pathProblems, reviewProblems, taskProblems } from "./gaffer-rules.ts";
 import { headSchema, taskSchema, type WrittenHead, type WrittenTask } from "./gaffer-schema.ts";
@@ -12,7 +12,7 @@ import { locate, type ReadOptions } from "./source.ts";
 import { expandSweeps } from "./sweep.ts";
 import { sweepItems } from "./sweep-items.ts";
 
-interface Draft {
+interface TaskDraft {
   task: Task;
   foreach: WrittenTask["foreach"];
   /** False if `after` could not be read, which would make rules about order report faults that are not there. */
@@ -56,7 +56,7 @@ export async function readGafferJob(value: unknown, path: string, options: ReadO
 }
 
 /** A task made of whatever in `value` is sound. Its faults go to `problems`. */
-function draftTask(value: unknown, index: number, head: WrittenHead, catalog: Catalog, problems: Problem[]): Draft {
+function draftTask(value: unknown, index: number, head: WrittenHead, catalog: Catalog, problems: Problem[]): TaskDraft {
   const field = `tasks[${index}]`;
   const written = parseFields(taskSchema, value, problems, ["tasks", index]);
   const raw = isJsonObject(value) ? value : {};
@@ -102,7 +102,7 @@ function draftTask(value: unknown, index: number, head: WrittenHead, catalog: Ca
   return { task, foreach: written.foreach, isOrderKnown: raw.after === undefined || written.after !== undefined };
 }
 
-function kindOf(agent: Agent | undefined, written: WrittenTask, isLaterDialect: boolean): Kind {
+function kindOf(agent: Agent | undefined, written: WrittenTask, isLaterDialect: boolean): TaskKind {
   const byTarget = reviewTarget(written) ? "reviewer" : "reader";
   // Without its agent the job is refused anyway. A fair guess keeps the tasks that refer to this one from being blamed.
   if (!agent) return written.ownership ? "writer" : byTarget;

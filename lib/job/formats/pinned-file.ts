@@ -3,7 +3,7 @@ import { closeSync, constants, fstatSync, lstatSync, openSync, readSync, type St
 import { describeError, UserError } from "../../errors.ts";
 import type { Artifact } from "../types.ts";
 
-export type SpecErrorCode =
+export type StrictSpecErrorCode =
   | "SPEC_UNSTABLE"
   | "SPEC_TOO_LARGE"
   | "SPEC_HASH_MISMATCH"
@@ -14,10 +14,10 @@ export type SpecErrorCode =
   | "ARTIFACT_HASH_MISMATCH";
 
 /** The first fault of a strict spec. Its message is `CODE: detail`, which pi-squad's users match on. */
-export class SpecError extends UserError {
-  readonly code: SpecErrorCode;
+export class StrictSpecError extends UserError {
+  readonly code: StrictSpecErrorCode;
 
-  constructor(code: SpecErrorCode, detail: string, hint: string) {
+  constructor(code: StrictSpecErrorCode, detail: string, hint: string) {
     super(`${code}: ${detail}`, hint);
     this.name = "SpecError";
     this.code = code;
@@ -34,7 +34,7 @@ export function readSpecBytes(path: string): Buffer {
   const stats = regularFile(path, "SPEC_UNSTABLE");
   if (stats.size > MAX_SPEC_BYTES) {
     const detail = `${path} has ${stats.size} bytes, over the limit of ${MAX_SPEC_BYTES}.`;
-    throw new SpecError("SPEC_TOO_LARGE", detail, "Move long content into artifacts.");
+    throw new StrictSpecError("SPEC_TOO_LARGE", detail, "Move long content into artifacts.");
   }
   const blocks: Buffer[] = [];
   readUnchanged(path, stats, "SPEC_UNSTABLE", (block) => blocks.push(Buffer.from(block)));
@@ -46,11 +46,11 @@ export function verifyArtifact({ id, path, bytes, sha256: expected }: Artifact):
   const hint = "Restore the file, or update its bytes and sha256 in the spec.";
   const stats = regularFile(path, "ARTIFACT_UNSTABLE");
   if (stats.size !== bytes)
-    throw new SpecError("ARTIFACT_SIZE_MISMATCH", `${id} has ${stats.size} bytes, not ${bytes}.`, hint);
+    throw new StrictSpecError("ARTIFACT_SIZE_MISMATCH", `${id} has ${stats.size} bytes, not ${bytes}.`, hint);
   const hash = createHash("sha256");
   readUnchanged(path, stats, "ARTIFACT_UNSTABLE", (block) => hash.update(block));
   const actual = hash.digest("hex");
-  if (actual !== expected) throw new SpecError("ARTIFACT_HASH_MISMATCH", `${id} has the hash ${actual}.`, hint);
+  if (actual !== expected) throw new StrictSpecError("ARTIFACT_HASH_MISMATCH", `${id} has the hash ${actual}.`, hint);
 }
 
 /** A line for each artifact that has changed since the spec was read. Once a job runs, that is only reported. */
@@ -71,7 +71,7 @@ function regularFile(path: string, code: Unstable): Stats {
   const stats = orUnreadable(code, () => lstatSync(path, { throwIfNoEntry: false }));
   if (stats?.isFile()) return stats;
   const fault = !stats ? "does not exist" : stats.isSymbolicLink() ? "is a symbolic link" : "is not a regular file";
-  throw new SpecError(code, `${path} ${fault}.`, "Give the path of the file itself.");
+  throw new StrictSpecError(code, `${path} ${fault}.`, "Give the path of the file itself.");
 }
 
 /** Hands over the file block by block, in one reused buffer, and throws if it is no longer the one that `before` describes. */
@@ -91,7 +91,7 @@ function readUnchanged(path: string, before: Stats, code: Unstable, take: (block
     }
   });
   if ((["dev", "ino", "size", "mtimeMs", "ctimeMs"] as const).some((key) => before[key] !== after[key])) {
-    throw new SpecError(code, `${path} changed while it was read.`, "Try again once it is fully written.");
+    throw new StrictSpecError(code, `${path} changed while it was read.`, "Try again once it is fully written.");
   }
 }
 
@@ -100,6 +100,6 @@ function orUnreadable<Result>(code: Unstable, action: () => Result): Result {
     return action();
   } catch (error) {
     const failure = code === "SPEC_UNSTABLE" ? code : "ARTIFACT_INVALID";
-    throw new SpecError(failure, describeError(error), "Check the path and its permissions.");
+    throw new StrictSpecError(failure, describeError(error), "Check the path and its permissions.");
   }
 }

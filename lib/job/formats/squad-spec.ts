@@ -10,7 +10,7 @@ import { type Catalog, loadAgents } from "../agents/catalog.ts";
 import { modelNameSchema, thinkingSchema } from "../models.ts";
 import type { Job } from "../types.ts";
 import { agentProblem, graphProblems } from "../validate.ts";
-import { readSpecBytes, SpecError, sha256, verifyArtifact } from "./pinned-file.ts";
+import { readSpecBytes, StrictSpecError, sha256, verifyArtifact } from "./pinned-file.ts";
 import { locate, type ReadOptions } from "./source.ts";
 import { squadConfig, squadTasks, squadWarnings } from "./squad.ts";
 
@@ -69,13 +69,13 @@ const specSchema = z.strictObject({
 
 type WrittenSpec = z.output<typeof specSchema>;
 
-/** Reads a strict v1 spec. As that format asks, it stops at the first fault, with a `SpecError`. */
+/** Reads a strict v1 spec. As that format asks, it stops at the first fault, with a `StrictSpecError`. */
 export function readSquadSpec(path: string, options: ReadOptions): Job {
   const bytes = readSpecBytes(path);
   const hash = sha256(bytes);
   if (options.sha256 !== undefined && options.sha256 !== hash) {
     const detail = `${path} has the hash ${hash}, not ${quote(options.sha256)}.`;
-    throw new SpecError(
+    throw new StrictSpecError(
       "SPEC_HASH_MISMATCH",
       detail,
       "If this is the spec that you mean, pass its hash in lower case.",
@@ -111,19 +111,19 @@ export function readSquadSpec(path: string, options: ReadOptions): Job {
 
 function parseStrictly(bytes: Buffer, path: string): unknown {
   const refuse = (fault: string) =>
-    new SpecError("SPEC_MALFORMED", `${path} ${fault}.`, "Save it as UTF-8 without a BOM.");
+    new StrictSpecError("SPEC_MALFORMED", `${path} ${fault}.`, "Save it as UTF-8 without a BOM.");
   if (!isUtf8(bytes) || bytes.includes(0)) throw refuse("is not UTF-8 text");
   const content = bytes.toString();
   if (content.startsWith("\uFEFF")) throw refuse("starts with a byte-order mark");
   try {
     return parseJson(content, path);
   } catch (error) {
-    throw error instanceof UserError ? new SpecError("SPEC_MALFORMED", error.message, error.hint) : error;
+    throw error instanceof UserError ? new StrictSpecError("SPEC_MALFORMED", error.message, error.hint) : error;
   }
 }
 
 function checkBudgets({ goal, tasks, artifacts }: WrittenSpec): void {
-  const refuse = (detail: string) => new SpecError("SPEC_TOO_LARGE", detail, "Move long content into artifacts.");
+  const refuse = (detail: string) => new StrictSpecError("SPEC_TOO_LARGE", detail, "Move long content into artifacts.");
   const budgeted = (field: string, content: string, most: number) => ({
     field,
     content,
@@ -166,6 +166,6 @@ function* referenceProblems({ tasks, agents, artifacts }: WrittenSpec, catalog: 
   }
 }
 
-function malformed({ field, message, fix }: Problem): SpecError {
-  return new SpecError("SPEC_MALFORMED", oneLine(`${field || "spec"}: ${message}`), oneLine(fix));
+function malformed({ field, message, fix }: Problem): StrictSpecError {
+  return new StrictSpecError("SPEC_MALFORMED", oneLine(`${field || "spec"}: ${message}`), oneLine(fix));
 }

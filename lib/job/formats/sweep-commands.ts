@@ -1,7 +1,8 @@
 import { basename } from "node:path";
 import { type Problem, quote, reporter } from "../../config/problems.ts";
 import { isShell, quoteForShell } from "../../process/shell-syntax.ts";
-import type { Check, Task } from "../types.ts";
+import type { StrictCheck } from "../../store/units.ts";
+import type { Task } from "../types.ts";
 
 /** A command with any of these may have put `{item}` where quotes would not protect it. */
 const SHELL_QUOTING = /["'`\\#]|<<|\(\(|\$[{[]/;
@@ -36,7 +37,7 @@ export function commandProblems(task: Task, items: string[]): Problem[] {
 }
 
 /** The script of `sh -c` is a shell command too, but one that nothing here can quote for. */
-function hasItemInScript({ argv }: Check): boolean {
+function hasItemInScript({ argv }: StrictCheck): boolean {
   const shell = argv.findIndex((word) => isShell(basename(word)));
   const flag = argv.findIndex((word, at) => at > shell && /^-[a-z]*c[a-z]*$/.test(word));
   return shell >= 0 && flag >= 0 && argv[flag + 1]?.includes("{item}") === true;

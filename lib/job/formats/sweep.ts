@@ -1,7 +1,8 @@
 import { type Problem, quote, reporter } from "../../config/problems.ts";
 import { quoteForShell } from "../../process/shell-syntax.ts";
+import type { StrictCheck } from "../../store/units.ts";
 import { checkBound } from "../bounds.ts";
-import type { Check, Task } from "../types.ts";
+import type { Task } from "../types.ts";
 import { commandProblems } from "./sweep-commands.ts";
 
 const PLACEHOLDER = /\{\{item\}\}|\{item\}/g;
@@ -44,7 +45,7 @@ function fillTask(task: Task, item: string): Task {
   const filler = (value: string) => (text: string) =>
     text.replace(PLACEHOLDER, (found) => (found === "{item}" ? value : "{item}"));
   const fill = filler(item);
-  const fillCheck = (check: Check): Check => ({ ...check, argv: check.argv.map(fill) });
+  const fillCheck = (check: StrictCheck): StrictCheck => ({ ...check, argv: check.argv.map(fill) });
   return {
     ...task,
     title: item,

@@ -2,15 +2,15 @@ import { diffstat, patchBetween } from "../../git/commits.ts";
 import type { TaskRecord } from "../../store/jobs.ts";
 import { describeFinding, type WorkerReport } from "../../store/result.ts";
 import { paragraphs, shareOut } from "../../text.ts";
-import type { Spec, Task } from "../types.ts";
-import { checksOf } from "./assignment.ts";
+import type { StrictSpec, Task } from "../types.ts";
 import { type Attachments, PATCH_CHARACTERS } from "./attachments.ts";
 import type { Ledger } from "./ledger.ts";
-import type { Subject } from "./review-target.ts";
+import type { ReviewSubject } from "./review-target.ts";
+import { checksOf } from "./unit-settings.ts";
 
 export interface Materials {
   attachments: Attachments;
-  subject?: Subject;
+  subject?: ReviewSubject;
   /** The output of a reader's or reviewer's evidence checks. */
   evidence?: string;
 }
@@ -73,13 +73,17 @@ function describeResult(task: Task, { summary, report }: TaskRecord): string {
   );
 }
 
-async function subjectSection(root: string, { from, to, about }: Subject, attachments: Attachments): Promise<string> {
+async function subjectSection(
+  root: string,
+  { from, to, about }: ReviewSubject,
+  attachments: Attachments,
+): Promise<string> {
   const patch = await patchBetween(root, from, to);
   const overview = patch.length > PATCH_CHARACTERS && (await diffstat(root, from, to));
   return paragraphs(about, overview, attachments.patchSection(patch));
 }
 
-function specSection(spec: Spec, { artifactRefs }: Task, attachments: Attachments): string {
+function specSection(spec: StrictSpec, { artifactRefs }: Task, attachments: Attachments): string {
   const artifacts = spec.artifacts.filter(({ id }) => artifactRefs.includes(id));
   for (const { id, path } of artifacts) attachments.add(id, Bun.file(path));
   return paragraphs(

@@ -2,11 +2,11 @@ import { runStrictChecks } from "../../gate/run/strict-checks.ts";
 import type { Conclusion } from "../../store/result.ts";
 import { listOf } from "../../text.ts";
 import type { Task } from "../types.ts";
-import { jobSettings } from "./assignment.ts";
 import type { Ledger } from "./ledger.ts";
 import type { Crew } from "./perform.ts";
 import { subjectsOf } from "./plan.ts";
 import { combineWork } from "./trees.ts";
+import { jobSettings } from "./unit-settings.ts";
 
 /** A job that was cut short, by the user or by one of its limits, is `cancelled`. One that is `held` waits for the user. */
 export type JobStatus = "succeeded" | "failed" | "rejected" | "held" | "cancelled";

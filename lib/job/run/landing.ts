@@ -16,7 +16,7 @@ interface NameOptions extends LandOptions {
 }
 
 /** What was asked to land: a job with its writers, or one unit. */
-interface Wish {
+interface LandingRequest {
   name: string;
   isJob: boolean;
   /** All that would land with it, parents first. */
@@ -41,7 +41,7 @@ export async function landNames(workspace: Workspace, names: string[], options: 
   }
 
   const landings: Landing[] = [];
-  const cleared: Wish[] = [];
+  const cleared: LandingRequest[] = [];
   for (const wish of wishes) {
     const answer = answerWithoutLanding(workspace, wish, live, options);
     if (answer) landings.push(answer);
@@ -101,7 +101,7 @@ export function finishedWriters(workspace: Workspace, name: string): string[] {
   return [...finished].filter((unit) => readUnit(workspace, unit));
 }
 
-function wishFor(workspace: Workspace, name: string): Wish {
+function wishFor(workspace: Workspace, name: string): LandingRequest {
   const job = readUnit(workspace, name) ? undefined : readJobRecord(workspace, name);
   const writers = job?.tasks.filter(({ writes, unit }) => writes && readUnit(workspace, unit)).map(({ unit }) => unit);
   const units = withParents(workspace, writers ?? [name]);
@@ -111,7 +111,7 @@ function wishFor(workspace: Workspace, name: string): Wish {
 
 function answerWithoutLanding(
   workspace: Workspace,
-  { name, isJob, units, jobs }: Wish,
+  { name, isJob, units, jobs }: LandingRequest,
   live: Set<string>,
   options: LandOptions,
 ): Landing | undefined {
@@ -135,7 +135,7 @@ function answerWithoutLanding(
   return refusal(name, `Nothing has checked ${listOf(unchecked.map(({ id }) => id))}.`, hint);
 }
 
-function landTogether(workspace: Workspace, wishes: Wish[], options: LandOptions): Promise<Landing[]> {
+function landTogether(workspace: Workspace, wishes: LandingRequest[], options: LandOptions): Promise<Landing[]> {
   const names = wishes.flatMap(({ name, isJob, units }) => (isJob ? units : name));
   if (wishes.every(({ jobs }) => jobs.length === 0)) return landUnits(workspace, names, options);
 

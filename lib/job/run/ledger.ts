@@ -10,7 +10,7 @@ import { readUnit } from "../../store/units.ts";
 import type { Workspace } from "../../store/workspace.ts";
 import type { TaskGraph } from "../graph.ts";
 import type { Task } from "../types.ts";
-import { graphOf, type Plan, savePlan, subjectsOf, unitOf } from "./plan.ts";
+import { graphOf, type Plan, savePlan, subjectsOf, unitNameIn } from "./plan.ts";
 
 type State = TaskRecord["state"];
 
@@ -43,7 +43,7 @@ export class Ledger {
   }
 
   unit(id: string): string {
-    return unitOf(this.plan.job, id);
+    return unitNameIn(this.plan.job, id);
   }
 
   state(id: string): State {

@@ -3,7 +3,7 @@ import type { TaskState } from "../../store/jobs.ts";
 import type { Run } from "../../store/run.ts";
 import type { Ledger } from "./ledger.ts";
 
-export interface Standing {
+export interface JobTally {
   total: number;
   succeeded: number;
   /** Failed, rejected or stopped. */
@@ -18,7 +18,7 @@ const LONGEST_SUMMARY = 300;
 const WORDS: Partial<Record<TaskState, string>> = { running: "started", waiting: "is sent back", held: "is held" };
 
 /** Notes each task's start and end in the job's run, and keeps the run's state up with them. */
-export function narrateTasks(ledger: Ledger, run: Run, onProgress?: (standing: Standing) => void): void {
+export function narrateTasks(ledger: Ledger, run: Run, onProgress?: (tally: JobTally) => void): void {
   let lastStep = "";
   const report = (): void => {
     const total = ledger.queue.length;

@@ -11,7 +11,7 @@ import { currentWork } from "../../worktree/unit-worktree.ts";
 import { sha256 } from "../formats/pinned-file.ts";
 import type { Job } from "../types.ts";
 import { copyContext } from "./context.ts";
-import { type Plan, savePlan, unitOf } from "./plan.ts";
+import { type Plan, savePlan, unitNameIn } from "./plan.ts";
 import { findJobStart } from "./trees.ts";
 
 export interface Opening {
@@ -30,7 +30,7 @@ export async function createPlan(workspace: Workspace, job: Job, opening: Openin
   const start = await findJobStart(workspace, job, settings.base);
   await removeEarlier(workspace, job.name, signal);
   // A task that was held has a record but no unit, so a clean-up leaves it.
-  for (const { id } of job.tasks) forgetTaskRecord(workspace, unitOf(job, id));
+  for (const { id } of job.tasks) forgetTaskRecord(workspace, unitNameIn(job, id));
   const context = copyContext(workspace, job, opening);
   const identity = { job, createdAt: Date.now(), fileHash: hashOfFile(job.path) };
   const plan: Plan = { ...identity, settings, flags, start, inStart: [], orderings: {}, context };
@@ -49,7 +49,7 @@ export function checkRunnable(workspace: Workspace, job: Job): void {
   if (existsSync(jobFile(workspace, name, "job.json")) && !readJobRecord(workspace, name)) {
     throw new UserError(`Another repository has a job named ${name}.`, rename);
   }
-  for (const unit of job.tasks.map(({ id }) => unitOf(job, id))) {
+  for (const unit of job.tasks.map(({ id }) => unitNameIn(job, id))) {
     checkUnitName(unit);
     const owner = readTaskRecord(workspace, unit)?.job ?? name;
     if (owner !== name || isTakenFrom(workspace, name, unit) || readJobRecord(workspace, unit)) {

@@ -14,13 +14,13 @@ import { lockUnlessLive } from "../../store/unit-lock.ts";
 import { readUnit, type Unit } from "../../store/units.ts";
 import { paragraphs } from "../../text.ts";
 import type { Task } from "../types.ts";
-import { profileFor, researchToolsFor, settingsFor } from "./assignment.ts";
 import { Attachments } from "./attachments.ts";
 import { briefFor, staleNotice } from "./brief.ts";
 import type { Budget } from "./budget.ts";
 import type { Ledger } from "./ledger.ts";
 import { findSubject, workBefore } from "./review-target.ts";
 import { Collision, startOf } from "./trees.ts";
+import { profileFor, researchToolsFor, settingsFor } from "./unit-settings.ts";
 
 /** What all the tasks of one run of a job share. */
 export interface Crew {

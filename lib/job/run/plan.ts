@@ -34,7 +34,7 @@ export function readPlan(workspace: Workspace, name: string): Plan | undefined {
 export function savePlan(workspace: Workspace, plan: Plan): void {
   const { job, createdAt } = plan;
   const tasks = graphOf(plan).order.map(({ id, agent, after, kind }) => {
-    return { id, unit: unitOf(job, id), agent, after, writes: kind === "writer" };
+    return { id, unit: unitNameIn(job, id), agent, after, writes: kind === "writer" };
   });
   writeRecord(jobFile(workspace, job.name, "plan.json"), plan);
   saveJobRecord(workspace, { name: job.name, gitDir: workspace.gitDir, createdAt, tasks });
@@ -46,7 +46,7 @@ export function graphOf({ job, orderings }: Plan): TaskGraph {
   return new TaskGraph(job.tasks.map(ordered));
 }
 
-export function unitOf({ name }: Pick<Job, "name">, id: string): string {
+export function unitNameIn({ name }: Pick<Job, "name">, id: string): string {
   return `${name}-${id}`;
 }
 

@@ -5,9 +5,9 @@ import { describeError, UserError } from "../../errors.ts";
 import { plannerUnit } from "../../store/jobs.ts";
 import { endedWell, type RunResult } from "../../store/result.ts";
 import { plannerTask, withPlan } from "../planner.ts";
-import { profileFor, settingsFor } from "./assignment.ts";
 import { checkRunnable } from "./open.ts";
 import type { Crew } from "./perform.ts";
+import { profileFor, settingsFor } from "./unit-settings.ts";
 
 const MOST_CORRECTIONS = 2;
 

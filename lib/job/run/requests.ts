@@ -6,7 +6,7 @@ import type { Workspace } from "../../store/workspace.ts";
 import type { Ledger } from "./ledger.ts";
 
 /** The user's `continue`, on one task or on the whole job. */
-export interface Request {
+export interface ContinueRequest {
   taskId?: string;
   prompt?: string;
   fresh?: boolean;
@@ -16,19 +16,19 @@ export interface Request {
 const PREFIX = "gaffer-job-request:";
 
 /** Hands a request to a live job. False if the job takes no more. */
-export function postRequest(workspace: Workspace, job: string, request: Request): boolean {
+export function postRequest(workspace: Workspace, job: string, request: ContinueRequest): boolean {
   return postMessage(runFiles(workspace, job), PREFIX + JSON.stringify(request));
 }
 
 /** A plain message, as any live run may be sent, is for the whole job. */
-export function takeRequests(workspace: Workspace, job: string): Request[] {
+export function takeRequests(workspace: Workspace, job: string): ContinueRequest[] {
   return takeMessages(runFiles(workspace, job)).map((text) =>
     text.startsWith(PREFIX) ? JSON.parse(text.slice(PREFIX.length)) : { prompt: text },
   );
 }
 
 /** Does what the user asks. A task that is named gets a new allowance of repairs and of money. */
-export function obey(ledger: Ledger, run: Run, { taskId, prompt, fresh, overrides }: Request): void {
+export function obey(ledger: Ledger, run: Run, { taskId, prompt, fresh, overrides }: ContinueRequest): void {
   if (taskId === undefined) {
     const steer = (id: string, text: string): boolean => postMessage(runFiles(ledger.workspace, ledger.unit(id)), text);
     const told = prompt ? ledger.inState("running").filter(({ id }) => steer(id, prompt)) : [];

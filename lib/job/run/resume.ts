@@ -6,7 +6,7 @@ import { headOf } from "../../worktree/unit-worktree.ts";
 import type { Job, Task } from "../types.ts";
 import type { Ledger } from "./ledger.ts";
 import { hashOfFile } from "./open.ts";
-import { settle } from "./settle.ts";
+import { recordOutcome } from "./record-outcome.ts";
 import { findJobStart } from "./trees.ts";
 
 /** Makes the records agree with the units, which a kill or another command may have left ahead of them. */
@@ -27,7 +27,7 @@ export async function reconcile(ledger: Ledger): Promise<void> {
     if (!ledger.isUnblocked(task)) {
       ledger.requeue(id, { isStale: true });
     } else if (state === "running") {
-      if (result && result.startedAt >= since && endedWell(result)) settle(ledger, task, result);
+      if (result && result.startedAt >= since && endedWell(result)) recordOutcome(ledger, task, result);
       else ledger.requeue(id);
     } else if (
       (state === "succeeded" || state === "rejected") &&

@@ -9,10 +9,10 @@ import { findCommit, mergeBase, treeOf } from "../../git/refs.ts";
 import { snapshotCheckout } from "../../worktree/checkout-range.ts";
 import type { ReviewTarget, Task } from "../types.ts";
 import type { Ledger } from "./ledger.ts";
-import { type Change, changeOf } from "./trees.ts";
+import { type CommitRange, changeOf } from "./trees.ts";
 
 /** The change that a reviewer judges, and what its author says of it. */
-export interface Subject extends Change {
+export interface ReviewSubject extends CommitRange {
   about: string;
 }
 
@@ -26,7 +26,7 @@ const pullRequestSchema = z.object({
   baseRefOid: objectIdSchema,
 });
 
-export async function findSubject(ledger: Ledger, target: ReviewTarget, signal: AbortSignal): Promise<Subject> {
+export async function findSubject(ledger: Ledger, target: ReviewTarget, signal: AbortSignal): Promise<ReviewSubject> {
   if (target.type === "task") {
     const { prompt, acceptance } = ledger.graph.task(target.id);
     const about = [`The author's task was:\n${prompt}`, ...acceptance.map((criterion) => `- ${criterion}`)].join("\n");
@@ -41,12 +41,12 @@ export async function findSubject(ledger: Ledger, target: ReviewTarget, signal: 
 }
 
 /** What a QA task at `commit` is to test. Undefined for any other task, or if nothing was written. */
-export function workBefore({ plan }: Ledger, { qaOf }: Task, commit: string): Subject | undefined {
+export function workBefore({ plan }: Ledger, { qaOf }: Task, commit: string): ReviewSubject | undefined {
   const from = plan.start.baseCommit;
   return qaOf && from !== commit ? { from, to: commit, about: "This is all the work before yours." } : undefined;
 }
 
-async function changesSince(repository: string, revision: string): Promise<Subject> {
+async function changesSince(repository: string, revision: string): Promise<ReviewSubject> {
   const base = await findCommit(repository, revision);
   if (!base) throw new UserError(`reviewBase names no commit: ${revision}.`, "Correct it, or fetch that revision.");
   const to = await snapshotCheckout(repository);
@@ -55,7 +55,7 @@ async function changesSince(repository: string, revision: string): Promise<Subje
 }
 
 /** The patch is made here from the two commits, so that it is that of the very tree that the reviewer reads. */
-async function pullRequest(repository: string, number: number, signal: AbortSignal): Promise<Subject> {
+async function pullRequest(repository: string, number: number, signal: AbortSignal): Promise<ReviewSubject> {
   if (!Bun.which("gh")) throw new UserError("reviewPr needs gh, which is not on the PATH.", "Install GitHub's CLI.");
   const fields = Object.keys(pullRequestSchema.shape).join(",");
   const { failed, stdout, stderr } = await execa("gh", ["pr", "view", String(number), "--json", fields], {

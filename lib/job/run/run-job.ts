@@ -16,12 +16,12 @@ import { concludeJob, type JobConclusion, type JobStatus } from "./conclude.ts";
 import { copyContext } from "./context.ts";
 import { landInRun } from "./landing.ts";
 import { Ledger } from "./ledger.ts";
-import { listenToUnits, narrateTasks, type Standing } from "./narration.ts";
+import { type JobTally, listenToUnits, narrateTasks } from "./narration.ts";
 import { checkRunnable, createPlan } from "./open.ts";
 import type { Crew } from "./perform.ts";
 import { readPlan } from "./plan.ts";
 import { writeTasks } from "./planning.ts";
-import { obey, type Request } from "./requests.ts";
+import { type ContinueRequest, obey } from "./requests.ts";
 import { rebaseJob, reconcile, revise } from "./resume.ts";
 import { Scheduler } from "./scheduler.ts";
 import { Collision } from "./trees.ts";
@@ -39,7 +39,7 @@ export interface JobOptions {
   /** Told of the events of the job's own run. */
   listener?(event: OwnEvent): void;
   /** Told whenever a task starts or ends. */
-  onProgress?(standing: Standing): void;
+  onProgress?(tally: JobTally): void;
   /** Called once the job has a run that `monitor` can follow. */
   onStart?(): void;
 }
@@ -48,7 +48,7 @@ export interface Resumption {
   /** The job as its file has it now. */
   revised?: Job;
   /** Without one, every task that failed, was stopped or is held goes on. */
-  request?: Request;
+  request?: ContinueRequest;
   rebase?: boolean;
 }
 

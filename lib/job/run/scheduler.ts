@@ -3,8 +3,8 @@ import type { RunResult } from "../../store/result.ts";
 import { Ending } from "../../store/run.ts";
 import type { Task } from "../types.ts";
 import { type Crew, performTask } from "./perform.ts";
+import { recordOutcome } from "./record-outcome.ts";
 import { obey, takeRequests } from "./requests.ts";
-import { settle } from "./settle.ts";
 import { Collision } from "./trees.ts";
 
 const INBOX_POLL_MS = 100;
@@ -92,7 +92,7 @@ export class Scheduler {
     const { ledger, budget } = this.crew;
     // It was reopened meanwhile, so its result is about work that is out of date.
     if (ledger.state(task.id) !== "running") return;
-    settle(ledger, task, result);
+    recordOutcome(ledger, task, result);
     if (result.outcome === "CAPPED") budget.enforce();
   }
 

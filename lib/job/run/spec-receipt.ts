@@ -4,14 +4,14 @@ import { runFiles } from "../../store/run-files.ts";
 import { latestSession } from "../../store/sessions.ts";
 import type { Workspace } from "../../store/workspace.ts";
 import { ATTESTATION_FILE, attest } from "../attestation.ts";
-import type { Spec } from "../types.ts";
+import type { StrictSpec } from "../types.ts";
 
 interface SessionEntry {
   message?: { role: string; content: string | { text?: string }[] };
 }
 
 /** Whether pi's own record of the conversation holds every byte of the spec. The proof goes beside the run's result. */
-export function receivedSpec(workspace: Workspace, unit: string, taskId: string, spec: Spec): boolean {
+export function receivedSpec(workspace: Workspace, unit: string, taskId: string, spec: StrictSpec): boolean {
   const session = latestSession(workspace, unit);
   const entries = Bun.JSONL.parseChunk((session && readIfPresent(session)) || "").values as SessionEntry[];
   const received = entries.flatMap(({ message }) => {

@@ -7,7 +7,7 @@ import { snapshotCheckout } from "../../worktree/checkout-range.ts";
 import type { Job, Task } from "../types.ts";
 import type { Ledger } from "./ledger.ts";
 
-export type Change = Record<"from" | "to", string>;
+export type CommitRange = Record<"from" | "to", string>;
 
 /** A writer's change does not apply on top of those of writers that ran beside it. */
 export class Collision extends UserError {
@@ -65,7 +65,7 @@ export async function combineWork(ledger: Ledger, writers: Task[]): Promise<stri
 }
 
 /** Of a writer that has succeeded. */
-export function changeOf(ledger: Ledger, id: string): Change {
+export function changeOf(ledger: Ledger, id: string): CommitRange {
   const [from = "", to = ""] = ledger.record(id).change?.split("..") ?? [];
   return { from, to };
 }

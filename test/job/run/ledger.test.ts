@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { Attachments } from "../../../lib/job/run/attachments.ts";
 import { Ledger } from "../../../lib/job/run/ledger.ts";
-import { settle } from "../../../lib/job/run/settle.ts";
+import { recordOutcome } from "../../../lib/job/run/record-outcome.ts";
 import { newTask } from "../../../lib/job/task.ts";
 import { readJobGraph } from "../../../lib/store/jobs.ts";
 import { sessionsFolder } from "../../../lib/store/sessions.ts";
@@ -55,7 +55,7 @@ test("a worker whose conversation lacks part of the spec has not succeeded", () 
     const folder = join(sessionsFolder(ledger.workspace, "job-x"), "1");
     mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, "session.jsonl"), `${JSON.stringify({ message: { role, content } })}\n`);
-    settle(ledger, ledger.graph.task("x"), resultOf("x", { summary: "Done." }));
+    recordOutcome(ledger, ledger.graph.task("x"), resultOf("x", { summary: "Done." }));
     return ledger.state("x");
   };
   expect(stateWith("user", [{ text }])).toBe("succeeded");
@@ -70,7 +70,7 @@ test.each([
   ["All tests pass.", "failed"],
 ])("QA that writes %j has %s", (summary, state) => {
   const ledger = openLedger([{ ...writer("qa"), qaOf: [] }]);
-  settle(ledger, ledger.graph.task("qa"), resultOf("qa", { summary }));
+  recordOutcome(ledger, ledger.graph.task("qa"), resultOf("qa", { summary }));
   expect(ledger.state("qa")).toBe(state);
 });
 

@@ -4,18 +4,18 @@ import type { HostTool } from "../../pi/tool.ts";
 import { findUrls } from "../../research/mentions.ts";
 import { RESEARCH_TOOLS } from "../../research/tool-names.ts";
 import { jobFile } from "../../store/jobs.ts";
-import type { Profile } from "../../store/units.ts";
+import type { Profile, StrictCheck } from "../../store/units.ts";
 import type { Workspace } from "../../store/workspace.ts";
 import { modelCandidates } from "../models.ts";
 import { taskLimits } from "../task.ts";
-import type { Agent, Check, Task } from "../types.ts";
+import type { Agent, Task } from "../types.ts";
 import type { Plan } from "./plan.ts";
 
 /** In a larger job a writer's worktree goes back to the pool after each run, so that concurrency bounds the disk too. */
 const MOST_TASKS_WITH_KEPT_WORKTREES = 16;
 
 /** The settings for whatever the job runs in a worktree. */
-export function jobSettings({ job, settings, flags }: Plan, checks: Check[] = []): Settings {
+export function jobSettings({ job, settings, flags }: Plan, checks: StrictCheck[] = []): Settings {
   const { setup, passEnv } = job.config;
   return {
     ...settings,
@@ -80,11 +80,11 @@ export async function researchToolsFor(workspace: Workspace, { job, settings }: 
   return all.filter((tool) => wanted.includes(tool.name));
 }
 
-export function checksOf(task: Task): Check[] {
+export function checksOf(task: Task): StrictCheck[] {
   return task.kind === "writer" ? [...task.checks, ...task.evidenceChecks] : [];
 }
 
-function timeFor(checks: Check[]): number {
+function timeFor(checks: StrictCheck[]): number {
   return Math.sumPrecise(checks.map(({ timeoutMs }) => timeoutMs));
 }
 

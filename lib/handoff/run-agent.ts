@@ -20,7 +20,7 @@ export interface Stage {
   listener(unit: string, event: OwnEvent): void;
 }
 
-export interface Part extends Pick<Profile, "role" | "mayChangeNothing"> {
+export interface AgentRunOrders extends Pick<Profile, "role" | "mayChangeNothing"> {
   unit: string;
   agent: Agent;
   prompt: string;
@@ -28,7 +28,7 @@ export interface Part extends Pick<Profile, "role" | "mayChangeNothing"> {
   patch?: string;
 }
 
-export interface CrewRun {
+export interface AgentRun {
   result: RunResult;
   evidence: RunEvidence;
   /** The agent's verdict is that the work may not go on. */
@@ -40,10 +40,10 @@ const BLOCK = /^\W*Verdict\W+BLOCK/im;
 const OK = /^\W*Verdict\W+OK\b/im;
 
 /** Runs one agent as a unit of its own. The evidence comes from the run's record; only the words are the agent's. */
-export async function runPart(
+export async function runAgent(
   stage: Stage,
-  { unit, agent, prompt, patch, role, mayChangeNothing }: Part,
-): Promise<CrewRun> {
+  { unit, agent, prompt, patch, role, mayChangeNothing }: AgentRunOrders,
+): Promise<AgentRun> {
   const settings: Settings = {
     ...stage.settings,
     ...(role !== "writer" && { verify: [], mustPass: [], own: [] }),

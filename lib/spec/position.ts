@@ -1,21 +1,21 @@
 import { keyOf } from "../store/files.ts";
 import { readUnit, type Unit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
-import type { Fields, TaskFile, TaskState } from "./task-file.ts";
+import type { Fields, TaskFile, TaskFileState } from "./task-file.ts";
 
 /** What follows the spec. pi-task calls a task completed once its spec is ready, so these have fields of their own. */
 export const STEPS = ["implement", "guidelines", "land", "finished"] as const;
-export type Step = (typeof STEPS)[number];
+export type TaskStep = (typeof STEPS)[number];
 
 /** Where a task or an auto run is. */
-export interface Standing {
+export interface TaskPosition {
   /** A phase, a step, `spec` for a spec that has not been run, or `auto`. */
   at: string;
-  /** Usually a `TaskState`. `in_progress` with no live run means that it was killed. */
+  /** Usually a `TaskFileState`. `in_progress` with no live run means that it was killed. */
   state: string;
 }
 
-export function standingOf(task: TaskFile): Standing {
+export function positionOf(task: TaskFile): TaskPosition {
   if (task.isAuto) return { at: "auto", state: task.state };
   const step = stepOf(task);
   if (task.phase !== "done") return { at: task.phase, state: unfinished(task.state) };
@@ -23,12 +23,12 @@ export function standingOf(task: TaskFile): Standing {
   return { at: step, state: unfinished(task.field("step_state")) };
 }
 
-export function stepOf(task: TaskFile): Step | undefined {
+export function stepOf(task: TaskFile): TaskStep | undefined {
   return STEPS.find((step) => step === task.field("step")?.toLowerCase());
 }
 
 /** The fields that give a task this state, wherever it is. */
-export function stateFields(task: TaskFile, state: TaskState, reason?: string): Fields {
+export function stateFields(task: TaskFile, state: TaskFileState, reason?: string): Fields {
   if (task.isAuto || task.phase !== "done") return { state, reason };
   return { state: "completed", step_state: stepOf(task) && state, reason };
 }

@@ -12,7 +12,7 @@ import { receivedSpec } from "./spec-receipt.ts";
 const WRITTEN_VERDICT = /^#+ *Verdict: *\**(PASS WITH ISSUES|PASS|FAIL)\b/gim;
 
 /** Records what a run means for its task. A rejection reopens the work that it is about, while repairs are left. */
-export function settle(ledger: Ledger, task: Task, result: RunResult): void {
+export function recordOutcome(ledger: Ledger, task: Task, result: RunResult): void {
   const before = ledger.record(task.id);
   const { outcome, run, commit } = result;
   // A run that only checks the work again has no report of its own.

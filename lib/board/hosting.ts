@@ -2,7 +2,7 @@ import { quote } from "../config/problems.ts";
 import { UserError } from "../errors.ts";
 
 /** Where the board is served. */
-export interface Site {
+export interface Hosting {
   host: string;
   port?: number;
   /** The address of a proxy in front of it. */
@@ -11,7 +11,15 @@ export interface Site {
 
 const LAST_PORT = 65_535;
 
-export function parseSite({ host = "127.0.0.1", port, url }: { host?: string; port?: string; url?: string }): Site {
+export function parseHosting({
+  host = "127.0.0.1",
+  port,
+  url,
+}: {
+  host?: string;
+  port?: string;
+  url?: string;
+}): Hosting {
   // An empty host, as from a variable that is not set, would mean every network.
   if (host.trim() === "") throw new UserError("--host is empty.", "Give an address of this machine, or leave it out.");
   if (port !== undefined && !(/^\d+$/.test(port) && Number(port) <= LAST_PORT)) {
