@@ -156,7 +156,7 @@ export class Conversation implements AsyncDisposable {
       this.#runningTools++;
     } else if (event.type === "tool_execution_end") {
       this.#runningTools--;
-      toolbox.toolEnded(event.toolName);
+      toolbox.toolEnded(event.toolName, event.isError);
     }
     // Output does not buy a tool more time.
     if (event.type !== "tool_execution_update") this.#windClock(event.type === "auto_retry_start" ? event.delayMs : 0);

@@ -28,7 +28,8 @@ export const NUDGES = {
   resume: "Go on with the task from where you stopped.",
   empty: "Your reply was empty. Go on with the task.",
   "cut-off": "Your reply was cut off. Go on, in smaller steps.",
-  "leaked-call": "You wrote a tool call as text, so nothing ran. Make it a real tool call.",
+  "leaked-call":
+    "You wrote a tool call as text, so nothing ran. Call the tool again, in exactly the format that you were given for calls.",
   finish: "Now call finish, with every field that it requires.",
   wrapUp: "You can use no more tools. In a few lines, say what you changed and what is left to do.",
 };

@@ -8,6 +8,7 @@ import { snapshotTree } from "../worktree/work.ts";
 import { FINISH, faultIn, finishSpec, toReport } from "./finish.ts";
 import { type Bounds, guardCall } from "./guard.ts";
 import { Leash } from "./leash.ts";
+import { leakedFinish } from "./reply.ts";
 import { searchTools } from "./search-tools.ts";
 
 const SEARCH = ["grep", "find", "ls"];
@@ -34,6 +35,10 @@ export class Toolbox {
   readonly #finish: ToolSpec | undefined;
   readonly #allowed: string[];
   #anyCallRan = false;
+  /** Whether all calls worked in the latest reply that tried any. */
+  #wentWell = false;
+  /** The first tool that failed in this reply. */
+  #failedTool?: string;
   #leash: Leash;
   #report?: WorkerReport;
   #tree?: Promise<string>;
@@ -77,7 +82,8 @@ export class Toolbox {
     return this.#tree;
   }
 
-  toolEnded(tool: string): void {
+  toolEnded(tool: string, hasFailed: boolean): void {
+    if (hasFailed) this.#failedTool ??= tool;
     if (![FINISH, "read", ...SEARCH].includes(tool)) this.#tree = undefined;
   }
 
@@ -103,9 +109,14 @@ export class Toolbox {
     const { run, profile, bounds } = this.options;
     if (tool === FINISH && this.#finish) {
       const report = toReport(input, this.#finish);
-      const error = faultIn(report, profile);
+      const failed = report.status === "blocked" ? undefined : this.#failedTool;
+      const error = failed
+        ? `You are not finished: your ${failed} call failed. Mend that first.`
+        : faultIn(report, profile);
       if (!error) this.#report = report;
-      return error ? { error } : { text: "Noted. If a call in this reply failed, mend that and call finish again." };
+      return error
+        ? { error }
+        : { text: "Noted. If a later call in this reply fails, mend that and call finish again." };
     }
     try {
       const signal = AbortSignal.any([run.signal, AbortSignal.timeout(bounds.settings.toolTimeout)]);
@@ -115,13 +126,26 @@ export class Toolbox {
     }
   }
 
+  /** The report in a call that was written as text, if that can stand: plain text would end a writer's work just as well. */
+  excuseLeak(text: string): WorkerReport | undefined {
+    const { profile } = this.options;
+    const report = profile.role === "writer" && this.#wentWell ? leakedFinish(text) : undefined;
+    if (report && !faultIn(report, profile)) return report;
+    this.#wentWell = false;
+    return undefined;
+  }
+
   /** Returns the report, if the worker finished in this turn and all that it asked for with it was done. */
   endTurn({ results }: Question<"turn">): WorkerReport | undefined {
     // A command that failed may have been an edit too.
     const isDone = results.every(({ failed }) => !failed);
     const report = isDone || this.#report?.status === "blocked" ? this.#report : undefined;
-    if (results.length > 0) this.#leash.endTurn(this.#anyCallRan || report !== undefined);
+    if (results.length > 0) {
+      this.#wentWell = isDone;
+      this.#leash.endTurn(this.#anyCallRan || report !== undefined);
+    }
     this.#anyCallRan = false;
+    this.#failedTool = undefined;
     this.#report = undefined;
     return report;
   }

@@ -16,6 +16,7 @@ import { openSandbox, type Site } from "../worktree/sandbox.ts";
 import { Conversation, type Stop } from "./conversation.ts";
 import { faultIn } from "./finish.ts";
 import { NUDGES } from "./prompts.ts";
+
 import { Toolbox } from "./toolbox.ts";
 
 export interface WorkerOptions {
@@ -112,7 +113,9 @@ export class Worker implements AsyncDisposable {
         }
         case "empty":
         case "cut-off":
-        case "leaked-call":
+        case "leaked-call": {
+          const report = stop.kind === "leaked-call" && this.#toolbox.excuseLeak(stop.text);
+          if (report) return report;
           if (corrections++ >= MOST_CORRECTIONS) {
             const sample = stop.text ? `: ${stop.text.slice(0, 300)}` : ".";
             const hint = "Try another --model, or check how its server is set up.";
@@ -120,6 +123,7 @@ export class Worker implements AsyncDisposable {
           }
           message = NUDGES[stop.kind];
           break;
+        }
         case "budget":
           throw new Breakdown(stop.kind, "CAPPED", stop.text);
         case "leash":

@@ -37,13 +37,13 @@ const TASKS = [
   {
     name: "cart", gate: "--must-pass", exact: true, file: "cart.js",
     code: "exports.total = (prices) => prices.reduce((sum, price) => sum + price);\n",
-    prompt: "Total an empty cart as 0\n\nIn cart.js:1, replace\n    sum + price)\nwith\n    sum + price, 0)",
+    prompt: "Total an empty cart as 0\n\nIn cart.js:1, replace `sum + price)` with `sum + price, 0)`.",
     shown: [["total([])", "0"]], hidden: [["total([2, 3])", "5"]],
   },
   {
     name: "adult", gate: "--must-pass", exact: true, file: "age.py",
     code: "def is_adult(age):\n    return age > 18\n",
-    prompt: "Count 18 as adult\n\nIn age.py:2, replace\n    age > 18\nwith\n    age >= 18",
+    prompt: "Count 18 as adult\n\nIn age.py:2, replace `age > 18` with `age >= 18`.",
     shown: [["is_adult(18)", "True"]], hidden: [["is_adult(17)", "False"], ["is_adult(40)", "True"]],
   },
   {
@@ -55,7 +55,7 @@ const TASKS = [
   {
     name: "retries", gate: "--verify", exact: true, file: "config.py",
     code: 'HOST = "localhost"\nRETRIES = 3\nTIMEOUT = 30\n',
-    prompt: "Retry five times\n\nIn config.py:2, replace\n    RETRIES = 3\nwith\n    RETRIES = 5",
+    prompt: "Retry five times\n\nIn config.py:2, replace `RETRIES = 3` with `RETRIES = 5`.",
     shown: [["HOST", '"localhost"']], hidden: [["RETRIES", "5"], ["TIMEOUT", "30"]],
   },
   {

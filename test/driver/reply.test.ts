@@ -1,11 +1,12 @@
 import { expect, test } from "bun:test";
-import { classifyError, classifyReply } from "../../lib/driver/reply.ts";
+import { classifyError, classifyReply, leakedFinish } from "../../lib/driver/reply.ts";
 
 test.each([
   ['<tool_call>\n{"name": "x"}', "leaked-call"],
   ["<function=edit><parameter=path>a</parameter>", "leaked-call"],
   ['```json\n{"name": "edit", "arguments": {}}\n```', "leaked-call"],
   ['finish({"summary": "Done"})', "leaked-call"],
+  ['<finish summary="Done" status="done" />', "leaked-call"],
   ["The parser now handles `<tool_call>` tags.", "text"],
   ["I finished (and edited) it.", "text"],
   [" \n", "empty"],
@@ -23,4 +24,18 @@ test.each([
   ["Connection error.", "outage"],
 ])("the error %j is a %s", (text, kind) => {
   expect(classifyError(text)).toBe(kind);
+});
+
+test.each([
+  [
+    '<tools>\n{"name": "finish", "arguments": {"summary": "Said \\"hi\\"."}}',
+    { summary: 'Said "hi".', status: "done" },
+  ],
+  ['<finish summary="No longer blocked" status="done" />', { summary: "No longer blocked", status: "done" }],
+  ['finish(status="blocked", summary="No such file")', { summary: "No such file", status: "blocked" }],
+  ['{"name": "write", "arguments": {}} {"name": "finish", "arguments": {"summary": "Done"}}', undefined],
+  ['<file path="a.txt">\ntwo\n</file>\n<finish summary="Done" />', undefined],
+  ['<tool_call>{"name": "finish", "arguments": {}}', undefined],
+])("the text %j finishes with %j", (text, report) => {
+  expect(leakedFinish(text)).toEqual(report);
 });

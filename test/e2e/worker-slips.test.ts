@@ -39,3 +39,21 @@ test("a miss after an edit that worked shows the file as it now is, and offers f
   await project.gaffer(...LAUNCH);
   expect(project.requests[1].news).toContain("one\ntwo\n</file>\n\nIf the task is done, call finish.");
 });
+
+const FINISH_AS_TEXT = { text: '<finish summary="Added it." status="done" />' };
+
+test("a finish that is written as text ends a worker whose calls worked", async () => {
+  await using project = await createProject({ script: inOrder([INSERT], FINISH_AS_TEXT) });
+  await project.gaffer(...LAUNCH);
+  expect(project.result("u")).toMatchObject({ outcome: "VERIFIED", summary: "Added it.", usage: { turns: 2 } });
+});
+
+test("after a failed edit no finish counts, and the worker is told why", async () => {
+  const miss = edit("a.txt", "absent", "two");
+  const script = inOrder([miss, finish("Added it.")], FINISH_AS_TEXT, [INSERT, finish("Really added it.")]);
+  await using project = await createProject({ script });
+  await project.gaffer(...LAUNCH);
+  expect(project.requests[1].news).toContain("your edit call failed");
+  expect(project.requests[2].news).toContain("as text");
+  expect(project.result("u")).toMatchObject({ summary: "Really added it.", usage: { rounds: 0 } });
+});
