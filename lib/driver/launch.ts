@@ -7,7 +7,6 @@ import { checkGitVersion, tryGit } from "../git/git.ts";
 import { treeOf } from "../git/refs.ts";
 import type { Conclusion, RunResult } from "../store/result.ts";
 import type { Run } from "../store/run.ts";
-import { recordDeath } from "../store/run-status.ts";
 import { sessionsFolder } from "../store/sessions.ts";
 import { lockUnlessLive } from "../store/unit-lock.ts";
 import { forgetUnit, type Profile, readUnit, requireUnit, saveUnit, type Unit } from "../store/units.ts";
@@ -43,7 +42,6 @@ export async function launchUnit(workspace: Workspace, launch: Launch, options: 
   if (!lock) throw stillRunning(name);
   const earlier = readUnit(workspace, name) && requireUnit(workspace, name);
   if (earlier) {
-    await recordDeath(workspace, name);
     if (planRelaunch(workspace, earlier, launch, Boolean(options.land)) === "resume") {
       return await resumeUnit(workspace, { ...earlier, settings: launch.settings }, lock, {}, options);
     }

@@ -106,5 +106,7 @@ function listStarters(): ProcessWords[] {
 /** The last run's own driver does not count: it lives on for a moment after its result. */
 function isRestarting(workspace: Workspace, name: string, starters: ProcessWords[]): boolean {
   const lastDriver = readRecord<Progress>(runFiles(workspace, name).progress)?.pid;
-  return starters.some(({ pid, words }) => pid !== lastDriver && words.includes(name));
+  // The unit comes first, unless flags do. Later words may name other units, as --base does.
+  const starts = (words: string[]): boolean => (words[0]?.startsWith("-") ? words.includes(name) : words[0] === name);
+  return starters.some(({ pid, words }) => pid !== lastDriver && starts(words));
 }

@@ -78,6 +78,18 @@ test("a driver that lingers after its result is not taken for a new start", asyn
   expect(await project.gaffer("monitor", "lingers")).toMatchObject({ exit: 1, stderr: "" });
 });
 
+test("a launch that builds on a unit is not taken for a new start of that unit", async () => {
+  await using project = await createProject({
+    script: ({ task }) => (task === "slow" ? silence() : { calls: [write("b", "b"), finish("Done.")] }),
+  });
+  await project.gaffer("launch", "a", "-m", "quick", "--verify", "true");
+  const stacked = project.start("launch", "b", "-m", "slow", "--base", "a");
+  await until(() => project.requests.length === 2);
+  expect((await project.gaffer("monitor", "a", "--timeout", "5s")).exit).toBe(0);
+  await project.gaffer("stop", "b");
+  await stacked.done;
+});
+
 test("a worker that waits for the set-up is shown as such", async () => {
   await using project = await createProject({ script: inOrder([write("b", "b")]) });
   await project.gaffer("launch", "u", "-m", "Write b.", "--setup", "sleep 600", "--detach");
