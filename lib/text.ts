@@ -43,7 +43,7 @@ export function listOf(names: string[], most = 10): string {
 
 /** A task's first line, cut to the length of a commit's subject. */
 export function subjectOf(task: string): string {
-  const [firstLine = ""] = task.replace(/^[\s#]+/, "").split("\n");
+  const [firstLine = ""] = task.replace(/^\s*(#+\s+)?/, "").split("\n");
   if (firstLine.length <= LONGEST_SUBJECT) return firstLine;
   return `${firstLine.slice(0, LONGEST_SUBJECT - 3).replace(/\s+\S*$|[\uD800-\uDBFF]$/, "")}...`;
 }

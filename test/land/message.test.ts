@@ -12,6 +12,7 @@ test("takes the worker's message, without co-authors", () => {
 
 test("falls back to the task's first line", () => {
   expect(commitMessage([unit(undefined, "\n# Add a flag\nDetails")], {})).toBe("Add a flag");
+  expect(commitMessage([unit(undefined, "#123: Add a flag")], {})).toBe("#123: Add a flag");
   expect(commitMessage([unit("co-authored-by: x", "x".repeat(200))], {})).toBe(`${"x".repeat(69)}...`);
 });
 
