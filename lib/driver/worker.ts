@@ -170,7 +170,7 @@ export class Worker implements AsyncDisposable {
     const bounds = { root: workspace.root, worktree, temp: sandbox.temp, settings };
     const toolbox = new Toolbox({ run, profile, bounds, extraTools: tools, ready });
     const piArgs = piArguments(settings, [...models, settings.escalate ?? ""], toolbox.excluded, session);
-    const command = await piCommand(piArgs, run.signal, () => run.note("Compiling pi, once on this machine."));
+    const command = await piCommand(piArgs, run.signal, (text) => run.note(text));
     using _commands = keepCommandsFolder(worktree);
     this.#toolbox = toolbox;
     this.#conversation = this.#resources.use(new Conversation({ workspace, run, unit, sandbox, toolbox, command }));

@@ -41,6 +41,7 @@ export class Pi implements AsyncDisposable {
 
   #stderr = "";
   #closing = false;
+  #hasSpoken = false;
   #lastId = 0;
 
   constructor(private readonly options: PiOptions) {
@@ -93,6 +94,7 @@ export class Pi implements AsyncDisposable {
 
   async #receive(event: PiEvent): Promise<void> {
     if (this.#closing) return;
+    this.#hasSpoken = true;
     this.options.onEvent(event);
     if (event.type === "response") {
       const request = this.#pending.get(event.id ?? "");
@@ -121,6 +123,7 @@ export class Pi implements AsyncDisposable {
     await Promise.race([this.#child, new Promise((resolve) => process.once("exit", resolve))]);
     if (this.#closing) return;
     await Promise.race([this.#child, Bun.sleep(100)]);
+    if (!this.#hasSpoken && !process.exitCode) this.options.command.onStillborn?.();
     const stderr = Bun.stripANSI(this.#stderr)
       .replace(/^Warning: No project session.*\n/m, "")
       .trim();

@@ -5,6 +5,7 @@ import { bunCommand } from "../process/bun-command.ts";
 import { acquireLock } from "../process/lock.ts";
 import { programsFolder } from "../process/machine.ts";
 import { markVariables } from "../process/marks.ts";
+import { isFresh } from "../store/cache.ts";
 import { keyOf, listFolder } from "../store/files.ts";
 import { piPackageFolder, piPackageVersion } from "./package.ts";
 
@@ -14,21 +15,28 @@ const SOURCES = ["compile.ts", "extension.ts", "edit-tool.ts", "protocol.ts"];
 const LEAST_FREE_BYTES = 2 ** 30;
 /** So that two installs of gaffer do not take turns to compile. */
 const MOST_PROGRAMS = 2;
+const RETRY_AFTER_MS = 3_600_000;
 
 /**
  * pi and our extension as one program of bytecode, which starts in a third of the time and shares most of its memory
  * between workers. The first caller on a machine compiles it. Undefined if the temp folder cannot hold or run it.
  */
-export async function compiledPi(signal: AbortSignal, onCompile?: () => void): Promise<string | undefined> {
+export async function compiledPi(signal: AbortSignal, onNote?: (text: string) => void): Promise<string | undefined> {
   const sources = SOURCES.map((file) => readFileSync(join(import.meta.dir, file), "utf8"));
   const folder = programsFolder();
   const path = join(folder, `pi-${keyOf(Bun.revision, piPackageFolder(), piPackageVersion(), sources)}`);
-  if (!existsSync(path) && hasRoom(folder)) {
+  const failurePath = join(folder, "failure.log");
+  const isDue = (): boolean => !existsSync(path) && !isFresh(failurePath, RETRY_AFTER_MS) && hasRoom(folder);
+  if (isDue()) {
     using _lock = await acquireLock(join(folder, "lock"), signal);
-    if (!existsSync(path)) {
-      onCompile?.();
+    if (isDue()) {
+      onNote?.("Compiling pi, once on this machine.");
       removeOldPrograms(folder);
-      await compile(join(folder, "draft"), path, signal);
+      const failure = await compile(join(folder, "draft"), path, signal);
+      if (failure !== undefined) {
+        writeFileSync(failurePath, failure);
+        onNote?.(`pi did not compile, so workers start more slowly. See ${failurePath}`);
+      }
     }
   }
   return Bun.which(path) ?? undefined;
@@ -45,17 +53,16 @@ function removeOldPrograms(folder: string): void {
   for (const path of newestFirst.slice(MOST_PROGRAMS - 1)) rmSync(path);
 }
 
-/** In a process of its own, which gives back the 350 MB that it takes. */
-async function compile(drafts: string, path: string, signal: AbortSignal): Promise<void> {
+/** In a process of its own, which gives back the 350 MB that it takes. Returns its output if it fails. */
+async function compile(drafts: string, path: string, signal: AbortSignal): Promise<string | undefined> {
   const draft = join(drafts, "pi");
   rmSync(drafts, { recursive: true, force: true });
   mkdirSync(drafts);
   const [bun, ...args] = bunCommand(join(import.meta.dir, "compile.ts"), draft);
   const options = { cwd: drafts, env: markVariables(), extendEnv: false, cancelSignal: signal, reject: false };
-  const { failed, isTerminated, all } = await execa(bun, args, { ...options, stdin: "ignore", all: true });
+  const { failed, all } = await execa(bun, args, { ...options, stdin: "ignore", all: true });
   if (!failed) renameSync(draft, path);
-  // What cannot be run tells why, and keeps every later start from trying again.
-  else if (!isTerminated) writeFileSync(path, all);
   rmSync(drafts, { recursive: true });
   signal.throwIfAborted();
+  return failed ? all : undefined;
 }

@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { execa } from "execa";
 import { UserError } from "../errors.ts";
@@ -12,6 +13,8 @@ export interface PiCommand {
   program: string;
   args: string[];
   variables: Record<string, string>;
+  /** For when it has crashed before its first word. */
+  onStillborn?(): void;
 }
 
 /** The first with every part of the RPC protocol that the driver relies on. */
@@ -24,15 +27,20 @@ const TUNING = { BUN_JSC_useDFGJIT: "0" };
 export async function piCommand(
   { words, isSlim }: PiArguments,
   signal: AbortSignal,
-  onCompile?: () => void,
+  onNote?: (text: string) => void,
 ): Promise<PiCommand> {
   const withExtension = ["--extension", join(import.meta.dir, "extension.ts"), ...words];
   const chosen = chosenProgram();
   if (chosen) return { program: chosen, args: withExtension, variables: {} };
 
   // In the compiled program our extension would load after the user's, and undo what they add to the system prompt.
-  const compiled = isSlim && (await compiledPi(signal, onCompile));
-  if (compiled) return { program: compiled, args: words, variables: { ...TUNING, PI_PACKAGE_DIR: piPackageFolder() } };
+  const compiled = isSlim && (await compiledPi(signal, onNote));
+  if (compiled) {
+    // With BUN_BE_BUN, a compiled program acts as Bun itself.
+    const variables = { ...TUNING, PI_PACKAGE_DIR: piPackageFolder(), BUN_BE_BUN: "0" };
+    // A power cut may have damaged it, and the next start compiles it again.
+    return { program: compiled, args: words, variables, onStillborn: () => rmSync(compiled, { force: true }) };
+  }
 
   // Not `cli.js`, which only adds a compile cache in the temp folder, and each worker has a new one.
   const [program, ...args] = bunCommand(join(piPackageFolder(), "dist", "bundle", "cli-runtime.js"), ...withExtension);

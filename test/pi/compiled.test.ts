@@ -32,9 +32,21 @@ test("of two first launches one compiles pi, and it asks the model exactly what 
 test("where the compiled pi cannot be run, the plain one works", async () => {
   await using project = await createProject({ script: inOrder(CHANGE) });
   const name = basename(await compiledPi(new AbortController().signal));
-  writeFileSync(join(useNewMachine(project), name), "It did not compile.");
+  writeFileSync(join(useNewMachine(project), name), "As on a disk that is mounted noexec.");
   const { exit, stderr } = await launch(project, "u");
   expect([exit, stderr.includes("Compiling pi")]).toEqual([0, false]);
+});
+
+test("a damaged program is compiled again for the next launch", async () => {
+  await using project = await createProject({ script: inOrder(CHANGE) });
+  const whole = await compiledPi(new AbortController().signal);
+  const start = await Bun.file(whole)
+    .slice(0, 2 ** 16)
+    .bytes();
+  writeFileSync(join(useNewMachine(project), basename(whole)), start, { mode: 0o755 });
+  expect((await launch(project, "u")).exit).toBe(1);
+  const { exit, stderr } = await launch(project, "u", { env: { BUN_BE_BUN: "1" } });
+  expect([exit, stderr.includes("Compiling pi")]).toEqual([0, true]);
 });
 
 test("the compiled pi shows the model an image, whatever the user's theme", async () => {
