@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
+import type { Load } from "../process/admission.ts";
 import { keyOf, readRecord, writeRecord } from "./files.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -17,15 +18,16 @@ export function isFresh(path: string, lifetimeMs: number = CACHE_LIFETIME_MS): b
   return Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < lifetimeMs;
 }
 
-/** How many cores a check kept busy, if it has run. */
-export function coresUsedBy(workspace: Workspace, command: string): number | undefined {
-  return readRecord<{ cores: number }>(loadPath(workspace, command))?.cores;
+export function readLoad(workspace: Workspace, command: string): Load | undefined {
+  return readRecord<Load>(loadPath(workspace, command));
 }
 
-/** A run on a crowded machine looks lighter than it is, so the figure falls slowly. */
-export function noteCoresUsed(workspace: Workspace, command: string, cores: number): void {
-  const before = coresUsedBy(workspace, command) ?? 0;
-  writeRecord(loadPath(workspace, command), { cores: Math.max(cores, 0.9 * before) });
+/** One light run, as from a warm build cache, says little of the next, so the figure falls slowly. */
+export function noteLoad(workspace: Workspace, command: string, { cores, isLowerBound }: Load): void {
+  const before = readLoad(workspace, command) ?? { cores: 0, isLowerBound: true };
+  const least = isLowerBound ? before.cores : 0.9 * before.cores;
+  const load: Load = { cores: Math.max(cores, least), isLowerBound: isLowerBound && before.isLowerBound };
+  writeRecord(loadPath(workspace, command), load);
 }
 
 function loadPath(workspace: Workspace, command: string): string {

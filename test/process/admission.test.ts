@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "bun:test";
 import { availableParallelism } from "node:os";
 import { admit } from "../../lib/process/admission.ts";
+import { noteLoad, readLoad } from "../../lib/store/cache.ts";
 import { scratchFiles } from "../support/scratch.ts";
 
 /** Keeps this test's locks apart from those of real checks on the machine. */
@@ -26,16 +27,30 @@ async function waitsFor(demand, whileWaiting) {
 
 test("a heavy check waits for another, and one that mostly waits holds nobody up", async () => {
   useOwnTempFolder();
-  const heavy = { cores: () => availableParallelism() };
+  const heavy = { load: () => ({ cores: availableParallelism() }) };
   const first = await admit({ ...heavy, alone: false, signal: new AbortController().signal, onWait() {} });
-  expect(await waitsFor({ cores: () => 0.01 }, () => {})).toBe(false);
+  expect(await waitsFor({ load: () => ({ cores: 0.01 }) }, () => {})).toBe(false);
   expect(await waitsFor(heavy, () => first[Symbol.dispose]())).toBe(true);
   expect(await waitsFor(heavy, () => {})).toBe(false);
 });
 
 test("checks that ask to be alone take turns however light they are", async () => {
   useOwnTempFolder();
-  const alone = { cores: () => 0, alone: true };
+  const alone = { load: () => ({ cores: 0 }), alone: true };
   const first = await admit({ ...alone, signal: new AbortController().signal, onWait() {} });
   expect(await waitsFor(alone, () => first[Symbol.dispose]())).toBe(true);
+});
+
+test("a check that was only measured in a crowd gets the machine to itself, once", async () => {
+  useOwnTempFolder();
+  const workspace = { home: scratchFiles() };
+  const demand = { load: () => readLoad(workspace, "make"), alone: false, signal: new AbortController().signal };
+  noteLoad(workspace, "make", { cores: 1, isLowerBound: true });
+  const first = await admit({ ...demand, onWait() {} });
+  expect(await waitsFor({ load: () => ({ cores: 1 }) }, () => first[Symbol.dispose]())).toBe(true);
+  expect(first.wasCrowded()).toBe(false);
+
+  noteLoad(workspace, "make", { cores: 2, isLowerBound: false });
+  noteLoad(workspace, "make", { cores: 1, isLowerBound: true });
+  expect(demand.load()).toMatchObject({ cores: 2, isLowerBound: false });
 });

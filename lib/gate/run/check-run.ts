@@ -1,8 +1,8 @@
 import { copyFileSync, lstatSync, lutimesSync, mkdirSync, rmSync } from "node:fs";
 import { extname, join, resolve } from "node:path";
 import { admit } from "../../process/admission.ts";
-import { runScript } from "../../process/run-script.ts";
-import { cacheFolder, coresUsedBy, noteCoresUsed } from "../../store/cache.ts";
+import { runScript, type ScriptRun } from "../../process/run-script.ts";
+import { cacheFolder, noteLoad, readLoad } from "../../store/cache.ts";
 import { readRecord, writeRecord } from "../../store/files.ts";
 import { openSandbox, type Site } from "../../worktree/sandbox.ts";
 import { alteredFiles } from "../../worktree/work.ts";
@@ -52,7 +52,7 @@ export async function runCheck(site: GateSite, worktree: string, { command, step
   const logs: StoredRun["logs"] = [];
   mkdirSync(folder, { recursive: true });
   try {
-    using _room = await admitCheck(site, command);
+    using room = await admitCheck(site, command);
     await using sandbox = await openSandbox(site, worktree);
     site.onActivity?.("checks");
     const spent = { cpuMs: 0, wallMs: 0 };
@@ -73,7 +73,7 @@ export async function runCheck(site: GateSite, worktree: string, { command, step
       spent.wallMs += wallMs;
       logs.push({ path, exit, timedOut, root: worktree, reports: keepReports(step, index, worktree, folder) });
     }
-    noteCoresUsed(workspace, command, spent.cpuMs / Math.max(1, spent.wallMs));
+    room.noteSpent(spent);
   } catch (error) {
     rmSync(folder, { recursive: true, force: true });
     throw error;
@@ -83,19 +83,23 @@ export async function runCheck(site: GateSite, worktree: string, { command, step
   return readStoredRun(folder, stored);
 }
 
-/** Waits until the machine has room for what this command needed before. */
-export function admitCheck(
+/** Waits until the machine has room for what this command needed before. Tell `noteSpent` what it needed this time. */
+export async function admitCheck(
   { workspace, settings, signal, onActivity }: GateSite,
   command: string,
-): Promise<Disposable> {
-  const cores = (): number | undefined => coresUsedBy(workspace, command);
-  return admit({
-    cores,
+): Promise<Disposable & { noteSpent(spent: Pick<ScriptRun, "cpuMs" | "wallMs">): void }> {
+  const room = await admit({
+    load: () => readLoad(workspace, command),
     alone: settings.serialChecks,
     signal,
     onWait: () => onActivity?.("waiting"),
-    onIdle: (used) => noteCoresUsed(workspace, command, used),
+    onIdle: (load) => noteLoad(workspace, command, load),
   });
+  return {
+    ...room,
+    noteSpent: ({ cpuMs, wallMs }) =>
+      noteLoad(workspace, command, { cores: cpuMs / Math.max(1, wallMs), isLowerBound: room.wasCrowded() }),
+  };
 }
 
 /** A run that was kept in `folder`, if there is one. */

@@ -2,7 +2,6 @@ import { appendFileSync, rmSync } from "node:fs";
 import { formatDuration } from "../../config/setting-kinds.ts";
 import { logTail, runScript } from "../../process/run-script.ts";
 import { quoteForShell } from "../../process/shell-syntax.ts";
-import { noteCoresUsed } from "../../store/cache.ts";
 import type { StrictCheck } from "../../store/units.ts";
 import { listOf } from "../../text.ts";
 import { openSandbox, type Sandbox } from "../../worktree/sandbox.ts";
@@ -79,10 +78,10 @@ async function runOne(
   worktree: string,
   check: StrictCheck,
 ): Promise<{ output: string; fault?: string }> {
-  const { workspace, settings, signal } = site;
+  const { settings, signal } = site;
   const { timeoutMs } = check;
   const command = commandOf(check);
-  using _room = await admitCheck(site, command);
+  using room = await admitCheck(site, command);
   await using sandbox = await openSandbox(site, worktree);
   site.onActivity?.("checks");
   // Beside the temp folder, which a check may empty.
@@ -95,7 +94,7 @@ async function runOne(
     timeoutMs,
     signal,
   });
-  noteCoresUsed(workspace, command, cpuMs / Math.max(1, wallMs));
+  room.noteSpent({ cpuMs, wallMs });
   const output = await logTail(logPath, OUTPUT_BYTES);
   if (timedOut) return { output, fault: `ran for more than ${formatDuration(timeoutMs)}` };
   return { output, fault: exit === 0 ? undefined : `exited with ${exit}` };
