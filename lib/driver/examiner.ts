@@ -8,6 +8,7 @@ import type { Unit } from "../store/units.ts";
 import type { Site } from "../worktree/sandbox.ts";
 
 const BASELINE_GRACE_MS = 120;
+const SET_UP_GRACE_MS = 300;
 const LONGEST_BASELINE_WAIT_MS = 1000;
 
 /** Judges a writer's commits during one run. It starts on the baseline at once, and ends the run if there can be none. */
@@ -31,11 +32,12 @@ export class Examiner implements AsyncDisposable {
       goAhead();
       return;
     }
+    const onSetUp = (): void => void setTimeout(goAhead, SET_UP_GRACE_MS);
     const onActivity = (activity: "checks" | "waiting"): void => {
       setTimeout(goAhead, BASELINE_GRACE_MS);
       if (this.#isJudging) run.setActivity(activity);
     };
-    this.#gate = new Gate({ ...site, onActivity }, unit.baseCommit, unit.profile.checks);
+    this.#gate = new Gate({ ...site, onActivity, onSetUp }, unit.baseCommit, unit.profile.checks);
     this.#endRunIfFails(this.#gate.checkBase()).then(goAhead);
     setTimeout(goAhead, LONGEST_BASELINE_WAIT_MS).unref();
   }

@@ -5,6 +5,7 @@ import { runFiles } from "../store/run-files.ts";
 import { readStatus } from "../store/run-status.ts";
 import { readUnit, unitFolder } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { mastersFolder } from "../worktree/masters.ts";
 import { sparesFolder } from "../worktree/pool.ts";
 import { worktreeOf } from "../worktree/unit-worktree.ts";
 import { cleanableNames } from "./clean.ts";
@@ -31,7 +32,7 @@ export async function measureDiskUse(workspace: Workspace): Promise<DiskUse> {
   }
   return {
     units,
-    spareBytes: await bytesIn([sparesFolder(workspace)]),
+    spareBytes: await bytesIn([sparesFolder(workspace), mastersFolder(workspace)]),
     cacheBytes: await bytesIn(CACHE_KINDS.map((kind) => cacheFolder(workspace, kind))),
   };
 }

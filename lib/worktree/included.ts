@@ -1,7 +1,8 @@
-import { cpSync, existsSync, lstatSync, realpathSync, statSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { cpSync, existsSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { readTextFile } from "../config/text-file.ts";
 import { gitList, tryGit } from "../git/git.ts";
+import { isFreeSpot } from "./paths.ts";
 
 /** The primary checkout's ignored files that its `.worktreeinclude` names, in the syntax of `.gitignore`. */
 export async function listIncluded(root: string): Promise<string[]> {
@@ -37,12 +38,4 @@ export function copyIncluded(root: string, worktree: string, paths: string[]): v
     const target = join(worktree, path);
     if (isFreeSpot(target)) cpSync(join(root, path), target, { recursive: true, dereference: true });
   }
-}
-
-/** The commit may hold that path itself, or a link on the way to it. */
-function isFreeSpot(target: string): boolean {
-  if (lstatSync(target, { throwIfNoEntry: false })) return false;
-  let parent = dirname(target);
-  while (!existsSync(parent)) parent = dirname(parent);
-  return realpathSync(parent) === parent;
 }

@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 
 const MOST_LINKS = 40;
@@ -7,6 +7,14 @@ const MOST_LINKS = 40;
 export function pathInside(root: string, path: string): string | undefined {
   const inside = relative(realTarget(root), realTarget(resolve(root, path)));
   return inside === ".." || inside.startsWith("../") ? undefined : inside;
+}
+
+/** Whether something can be put at a path: a commit may hold that path itself, or a link on the way to it. */
+export function isFreeSpot(target: string): boolean {
+  if (statOf(target)) return false;
+  let parent = dirname(target);
+  while (!existsSync(parent)) parent = dirname(parent);
+  return realpathSync(parent) === parent && Boolean(statOf(parent)?.isDirectory());
 }
 
 /** `a/b/c` gives `a` and `a/b`. */

@@ -6,6 +6,7 @@ import { acquireLock, type Lock, tryLock } from "../process/lock.ts";
 import { removeTree } from "../process/remove-tree.ts";
 import { listFolder, readIfPresent, replaceFile, unlessMissing } from "../store/files.ts";
 import { repositoryLockPath, type Workspace } from "../store/workspace.ts";
+import { discardMasters } from "./masters.ts";
 import { resetWorktree } from "./reset.ts";
 
 /*
@@ -61,8 +62,9 @@ export async function releaseWorktree(workspace: Workspace, path: string, unitFo
   await park(workspace, path);
 }
 
-/** Deletes the spares, and the scratch trees of dead processes. */
+/** Deletes the spares, the masters, and the scratch trees of dead processes. */
 export async function emptyPool(workspace: Workspace): Promise<void> {
+  await discardMasters(workspace);
   const slots = [...listFolder(treesFolder(workspace)), ...listFolder(sparesFolder(workspace))];
   for (const slot of new Set(slots.map((entry) => entry.replace(/\..*/, "")))) {
     const path = join(treesFolder(workspace), slot);

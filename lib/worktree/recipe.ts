@@ -34,6 +34,8 @@ const INSTALL_INPUTS = [
   "**/{package.json,pyproject.toml,setup.py,setup.cfg,Pipfile,.npmrc,*.prisma}",
   "{patches,.yarn,pnpm-workspace.yaml,.pnpmfile.cjs,bunfig.toml,.python-version}",
 ];
+/** The first three link from a store, sooner than a copy. A virtual environment cannot move. */
+const NEVER_COPIED = /\b(bun|pnpm|uv|poetry|pipenv|venv)\b/;
 const DEPENDENCY_FOLDER = /(^|\/)(node_modules|\.venv|\.yarn)\/|\.egg-info\/$|^\.pnp\./;
 
 /** The set-up for the tree in this folder: the user's, or a frozen install for each language that has a lockfile. */
@@ -60,6 +62,11 @@ export function dependsOnInputsOnly(worktree: string, settings: RecipeSettings, 
     products.every((path) => DEPENDENCY_FOLDER.test(path)) &&
     !lockfiles.some((path) => /\bfile:|\bdirectory = /.test(readFileSync(path, "utf8")))
   );
+}
+
+/** Whether it is worth waiting for another worktree's install, to copy what that makes. */
+export function mayBeCopied(worktree: string, settings: RecipeSettings): boolean {
+  return !NEVER_COPIED.test(setupCommand(worktree, settings)) && dependsOnInputsOnly(worktree, settings, []);
 }
 
 /** The ids of the files that the set-up reads. */

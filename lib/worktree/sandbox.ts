@@ -22,6 +22,8 @@ export interface Site {
   signal: AbortSignal;
   /** Put on every process, so that the run's leftovers can be found. */
   marks: Mark[];
+  /** Told when a worktree starts on its set-up command. */
+  onSetUp?(): void;
 }
 
 /** A shell with its own ports and temp folder, and no credentials. Disposing ends all that it started. */

@@ -4,9 +4,10 @@ import { git, gitList } from "../git/git.ts";
 import { logTail, runScript } from "../process/run-script.ts";
 import { keyOf } from "../store/files.ts";
 import { copyIncluded, includedVersions, listIncluded } from "./included.ts";
+import { copyOrInstall } from "./masters.ts";
 import { noteSetUp } from "./notes.ts";
 import { areUntouched, forgetProducts, type Products, readProducts, recordProducts } from "./products.ts";
-import { dependsOnInputsOnly, setupCommand, setupInputs } from "./recipe.ts";
+import { dependsOnInputsOnly, mayBeCopied, setupCommand, setupInputs } from "./recipe.ts";
 import { removeUntracked } from "./reset.ts";
 import { openSandbox, type Site } from "./sandbox.ts";
 import { updateSubmodules } from "./submodules.ts";
@@ -41,18 +42,24 @@ export async function setUpWorktree(
   await updateSubmodules(workspace, worktree, signal);
   copyIncluded(workspace.root, worktree, included);
 
-  const failure = command && !reusable ? await runSetup(site, worktree, command) : undefined;
-  if (failure && !onFailure) throw failure;
-  if (failure) {
-    onFailure?.(failure);
-  } else if (command && !reusable) {
+  let failure: SetupError | undefined;
+  const install = async (): Promise<void> => {
+    failure = await runSetup(site, worktree, command);
+    if (failure) return;
     const untracked = await gitList(worktree, ["ls-files", "-z", "--others", "--directory"]);
     const paths = untracked.filter((path) => !included.includes(path));
     const scope = dependsOnInputsOnly(worktree, settings, paths) ? "inputs" : "tree";
     // Included files are copied afresh each time, so that none stays in a tree that a reader gets next.
     const holdsIncluded = paths.some((path) => included.some((file) => file.startsWith(path)));
     if (!holdsIncluded) recordProducts(worktree, { key: await keyFor(scope), scope, paths });
+  };
+  if (command && !reusable) {
+    site.onSetUp?.();
+    if (mayBeCopied(worktree, settings)) await copyOrInstall(site, worktree, await keyFor("inputs"), install);
+    else await install();
   }
+  if (failure && !onFailure) throw failure;
+  if (failure) onFailure?.(failure);
   noteSetUp(worktree, [...included, ...(command ? await untrackedFiles(worktree) : [])]);
 }
 

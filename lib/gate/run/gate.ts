@@ -67,7 +67,7 @@ export class Gate implements AsyncDisposable {
 
   /** Sets up the worktree for the first check ahead of time, once. It rejects if the base cannot be set up. */
   async warmUp(): Promise<void> {
-    if (this.#checks.length > 0) this.#warming ??= this.#tree.prepare(this.baseCommit);
+    if (this.#checks.length > 0) this.#warming ??= this.#prepareTrees();
     await this.#warming;
   }
 
@@ -130,6 +130,14 @@ export class Gate implements AsyncDisposable {
     this.#closing.abort();
     await Promise.allSettled([this.#warming, ...this.#baselines.values()]);
     await this.#tree[Symbol.asyncDispose]();
+  }
+
+  async #prepareTrees(): Promise<void> {
+    await this.#tree.prepare(this.baseCommit);
+    if (!this.#checks.some(({ command }) => usesChanged(command))) return;
+    // The baseline has to wait for the commit, but will then find this tree among the spares.
+    await using forBaseline = new ScratchTree(this.#site);
+    await forBaseline.prepare(this.baseCommit);
   }
 
   #baseline(plan: CheckPlan): Promise<CheckRun> {
