@@ -101,25 +101,27 @@ const PARTS = {
     project.git("add", "src");
     project.git("-c", "gc.auto=0", "commit", "-qm", "Grow");
     project.git("gc", "-q");
-    const flags = [
-      "--setup",
-      `cp -R ${project.folder}/deps deps`,
-      "--setup-input",
-      "lock",
-      "--verify",
-      "test -d deps",
-      "--land",
-    ];
-    for (const name of ["first", "second", "third"]) {
+    const setup = `cp -R ${project.folder}/deps deps`;
+    const flags = ["--edits", "../edits.json", "--setup", setup, "--setup-input", "lock", "--verify", "test -d deps"];
+    const launch = async (name) => {
       writeFileSync(join(project.folder, "edits.json"), JSON.stringify([{ path: name, content: "" }]));
       const start = performance.now();
-      await project.gaffer("launch", name, "--edits", "../edits.json", ...flags);
+      await project.gaffer("launch", name, ...flags);
       const { outcome, time } = project.result(name);
       report(
         `${name} unit, 50,000 files and 500 MB`,
-        `worktree ready in ${time.setup} ms, ${outcome} and landed in ${(performance.now() - start).toFixed(0)} ms`,
+        `worktree ready in ${time.setup} ms, ${outcome} in ${(performance.now() - start).toFixed(0)} ms`,
       );
-    }
+    };
+    // A unit keeps its worktree until it lands, so the third has one spare and needs a new tree for its check.
+    for (const name of ["first", "second", "third"]) await launch(name);
+    await project.gaffer("land", "first", "second", "third");
+    await launch("fourth");
+
+    const start = performance.now();
+    project.git("worktree", "add", "-q", "--detach", "../plain");
+    Bun.spawnSync(["sh", "-c", setup], { cwd: join(project.folder, "plain") });
+    report("plain `git worktree add` and set-up", `${(performance.now() - start).toFixed(0)} ms`);
   },
 };
 
