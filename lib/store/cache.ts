@@ -8,7 +8,7 @@ import type { Workspace } from "./workspace.ts";
 export const CACHE_KINDS = ["baselines", "receipts", "runs", "loads"] as const;
 
 /** No key can cover the toolchain or the date, so an old answer is not trusted. */
-const CACHE_LIFETIME_MS = 24 * 3_600_000;
+export const CACHE_LIFETIME_MS = 24 * 3_600_000;
 
 export function cacheFolder({ home }: Workspace, kind: (typeof CACHE_KINDS)[number]): string {
   return join(home, "cache", kind);

@@ -27,8 +27,8 @@ export async function listIncluded(root: string): Promise<string[]> {
 /** Changes when any of the files does. */
 export function includedVersions(root: string, paths: string[]): string[] {
   return paths.map((path) => {
-    const { size, mtimeMs } = statSync(join(root, path));
-    return `${path} ${size} ${mtimeMs}`;
+    const stats = existsSync(join(root, path)) ? statSync(join(root, path)) : undefined;
+    return `${path} ${stats?.size} ${stats?.mtimeMs}`;
   });
 }
 

@@ -8,7 +8,7 @@ import { isFresh } from "../store/cache.ts";
 import { listFolder, replaceFile, unlessMissing } from "../store/files.ts";
 import { repositoryLockPath, type Workspace } from "../store/workspace.ts";
 import { isFreeSpot } from "./paths.ts";
-import { areUntouched, forgetProducts, readProducts, recordProducts } from "./products.ts";
+import { areUntouched, forgetProducts, isCurrent, readProducts, recordProducts } from "./products.ts";
 import type { Site } from "./sandbox.ts";
 
 /*
@@ -18,6 +18,11 @@ import type { Site } from "./sandbox.ts";
 
 const QUICK_INSTALL_MS = 1500;
 const MOST_MASTERS = 3;
+
+/** Bun, pnpm and uv link from a store, sooner than a copy. A virtual environment cannot move. */
+export function isWorthCopying(command: string): boolean {
+  return !/\b(bun|pnpm|uv|poetry|pipenv|venv)\b/.test(command);
+}
 
 /** Copies the key's master into the worktree, or else calls `install`. Of those who come at once, only the first installs. */
 export async function copyOrInstall(
@@ -29,7 +34,7 @@ export async function copyOrInstall(
   const folder = join(mastersFolder(site.workspace), key);
   {
     using _lock = await acquireLock(lockPath(site.workspace, key), site.signal);
-    if (!readProducts(join(folder, "files")) && !isFresh(join(folder, "unfit"))) {
+    if (!isCurrent(readProducts(join(folder, "files"))) && !isFresh(join(folder, "unfit"))) {
       await discardMasters(site.workspace, MOST_MASTERS - 1);
       return await installAndKeep(site, worktree, folder, install);
     }

@@ -1,5 +1,6 @@
 import { lstatSync, readdirSync, rmSync } from "node:fs";
 import { basename } from "node:path";
+import { CACHE_LIFETIME_MS } from "../store/cache.ts";
 import { readRecord, writeRecord } from "../store/files.ts";
 
 /** What a set-up left in a worktree, kept for the next tree that needs the same. */
@@ -12,6 +13,8 @@ export interface Products {
   paths: string[];
   fingerprint: string;
   madeAt: number;
+  /** Installed tools may have changed by then. A copy expires with its original. */
+  expiresAt?: number;
 }
 
 const MOST_PATHS = 500;
@@ -21,9 +24,15 @@ export function readProducts(worktree: string): Products | undefined {
   return readRecord<Products>(recordPath(worktree));
 }
 
-export function recordProducts(worktree: string, products: Pick<Products, "key" | "scope" | "paths">): void {
+export function recordProducts(worktree: string, products: Omit<Products, "fingerprint" | "madeAt">): void {
   const fingerprint = products.paths.length <= MOST_PATHS && fingerprintOf(worktree, products.paths);
-  if (fingerprint) writeRecord(recordPath(worktree), { ...products, fingerprint, madeAt: Date.now() });
+  const madeAt = Date.now();
+  if (fingerprint)
+    writeRecord(recordPath(worktree), { expiresAt: madeAt + CACHE_LIFETIME_MS, ...products, fingerprint, madeAt });
+}
+
+export function isCurrent(products: Products | undefined): boolean {
+  return Date.now() < (products?.expiresAt ?? 0);
 }
 
 export function forgetProducts(worktree: string): void {

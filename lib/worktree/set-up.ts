@@ -4,13 +4,14 @@ import { git, gitList } from "../git/git.ts";
 import { logTail, runScript } from "../process/run-script.ts";
 import { keyOf } from "../store/files.ts";
 import { copyIncluded, includedVersions, listIncluded } from "./included.ts";
-import { copyOrInstall } from "./masters.ts";
+import { copyOrInstall, isWorthCopying } from "./masters.ts";
 import { noteSetUp } from "./notes.ts";
-import { areUntouched, forgetProducts, type Products, readProducts, recordProducts } from "./products.ts";
-import { dependsOnInputsOnly, mayBeCopied, setupCommand, setupInputs } from "./recipe.ts";
+import { areUntouched, forgetProducts, isCurrent, type Products, readProducts, recordProducts } from "./products.ts";
+import { setupCommand } from "./recipe.ts";
 import { removeUntracked } from "./reset.ts";
 import { openSandbox, type Site } from "./sandbox.ts";
-import { updateSubmodules } from "./submodules.ts";
+import { followFromInputs, setupInputs } from "./set-up-inputs.ts";
+import { submodulesHoldUntracked, updateSubmodules } from "./submodules.ts";
 import { alteredFiles, untrackedFiles } from "./work.ts";
 
 /** The set-up command failed on this tree, which may be the tree's fault. */
@@ -28,13 +29,15 @@ export async function setUpWorktree(
   const { workspace, settings, signal } = site;
   const command = setupCommand(worktree, settings);
   const included = await listIncluded(workspace.root);
+  const inputs = command ? await setupInputs(worktree, settings) : undefined;
   const keyFor = async (scope: Products["scope"]): Promise<string> => {
-    const read = scope === "inputs" ? setupInputs(worktree, settings) : git(worktree, ["rev-parse", "HEAD^{tree}"]);
-    return keyOf(command, settings.passEnv, includedVersions(workspace.root, included), await read);
+    const read = scope === "inputs" ? inputs : await git(worktree, ["rev-parse", "HEAD^{tree}"]);
+    return keyOf(command, setUpConditions(site, included), read);
   };
 
   const earlier = readProducts(worktree);
-  const reusable = earlier && earlier.key === (await keyFor(earlier.scope)) && areUntouched(worktree, earlier);
+  const reusable =
+    earlier && isCurrent(earlier) && earlier.key === (await keyFor(earlier.scope)) && areUntouched(worktree, earlier);
   if (earlier && !reusable) {
     await removeUntracked(worktree);
     forgetProducts(worktree);
@@ -44,23 +47,43 @@ export async function setUpWorktree(
 
   let failure: SetupError | undefined;
   const install = async (): Promise<void> => {
+    const asCopied = includedVersions(worktree, included);
     failure = await runSetup(site, worktree, command);
-    if (failure) return;
-    const untracked = await gitList(worktree, ["ls-files", "-z", "--others", "--directory"]);
-    const paths = untracked.filter((path) => !included.includes(path));
-    const scope = dependsOnInputsOnly(worktree, settings, paths) ? "inputs" : "tree";
-    // Included files are copied afresh each time, so that none stays in a tree that a reader gets next.
-    const holdsIncluded = paths.some((path) => included.some((file) => file.startsWith(path)));
-    if (!holdsIncluded) recordProducts(worktree, { key: await keyFor(scope), scope, paths });
+    const paths = failure ? undefined : await keepableProducts(worktree, included, asCopied);
+    if (!paths) return;
+    const scope = inputs && followFromInputs(paths, settings) ? "inputs" : "tree";
+    recordProducts(worktree, { key: await keyFor(scope), scope, paths });
   };
   if (command && !reusable) {
     site.onSetUp?.();
-    if (mayBeCopied(worktree, settings)) await copyOrInstall(site, worktree, await keyFor("inputs"), install);
+    if (inputs && isWorthCopying(command)) await copyOrInstall(site, worktree, await keyFor("inputs"), install);
     else await install();
   }
   if (failure && !onFailure) throw failure;
   if (failure) onFailure?.(failure);
   noteSetUp(worktree, [...included, ...(command ? await untrackedFiles(worktree) : [])]);
+}
+
+/** All that decides a set-up's result besides the tree. */
+export function setUpConditions({ workspace, settings }: Site, included: string[]): unknown[] {
+  const passed = settings.passEnv.toSorted().map((name) => [name, process.env[name]]);
+  return [settings.setup, settings.setupInputs.toSorted(), passed, includedVersions(workspace.root, included)];
+}
+
+/**
+ * What the set-up made, unless some of it would be lost: submodules are cleaned each time, and included files are
+ * copied afresh, so that none stays in a tree that a reader gets next.
+ */
+async function keepableProducts(
+  worktree: string,
+  included: string[],
+  asCopied: string[],
+): Promise<string[] | undefined> {
+  const untracked = await gitList(worktree, ["ls-files", "-z", "--others", "--directory"]);
+  const paths = untracked.filter((path) => !included.includes(path));
+  const holdsIncluded = paths.some((path) => included.some((file) => file.startsWith(path)));
+  const changedIncluded = !Bun.deepEquals(asCopied, includedVersions(worktree, included));
+  return holdsIncluded || changedIncluded || (await submodulesHoldUntracked(worktree)) ? undefined : paths;
 }
 
 async function runSetup(site: Site, worktree: string, command: string): Promise<SetupError | undefined> {

@@ -22,3 +22,9 @@ export async function updateSubmodules(workspace: Workspace, worktree: string, s
   await git(worktree, [...config, "submodule", "--quiet", "update", "--init", "--recursive", "--force"], { signal });
   await git(worktree, [...config, "submodule", "--quiet", "foreach", "--recursive", "git clean -ffdxq"], { signal });
 }
+
+export async function submodulesHoldUntracked(worktree: string): Promise<boolean> {
+  if (!existsSync(join(worktree, ".gitmodules"))) return false;
+  const list = "git ls-files --others --directory";
+  return (await git(worktree, ["submodule", "--quiet", "foreach", "--recursive", list])) !== "";
+}

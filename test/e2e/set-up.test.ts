@@ -142,3 +142,33 @@ test("the run's clock reaches a checkout that hangs", async () => {
   project.git("config", "filter.slow.smudge", "sleep 600");
   expect((await launchEdits(project, "u", { b: "" }, "--timeout", "2s")).exit).toBe(2);
 });
+
+test("an install whose hook reads the source is made anew for each change", async () => {
+  const manifest = { scripts: { postinstall: "mkdir -p node_modules && cp schema node_modules/generated" } };
+  const files = { "package.json": JSON.stringify(manifest), schema: "good", ".gitignore": "node_modules\n" };
+  await using project = await createProject({ files });
+  const flags = ["--setup", "bun install", "--must-pass", "grep good node_modules/generated"];
+  expect((await launchEdits(project, "harmless", { other: "" }, ...flags, "--land")).exit).toBe(0);
+  project.git("checkout", "-qb", "change");
+  project.commit({ schema: "broken" });
+  expect((await project.gaffer("verify", "--base", "main", ...flags)).exit).toBe(4);
+});
+
+test.each([
+  ["an included file", "echo made >> .env", "grep made .env"],
+  ["a submodule", "echo made > vendor/deps", "grep made vendor/deps"],
+  ["its products", 'echo "$FLAVOR" > deps/flavor', 'test "$(cat deps/flavor)" = "$FLAVOR"'],
+])("what a set-up writes in %s is never missing or stale", async (_, command, check) => {
+  const files = { lock: "", ".gitignore": ".env\ndeps\n", ".worktreeinclude": ".env" };
+  await using project = await createProject({ files });
+  if (command.includes("vendor")) {
+    project.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", project.root, "vendor");
+    project.git("commit", "-qm", "Add a submodule");
+  }
+  project.write({ ".env": "env\n" });
+  const setup = ["--setup", `mkdir deps && ${command}`, "--setup-input", "lock", "--pass-env", "FLAVOR"];
+  for (const name of ["one", "two"]) {
+    const options = { env: { FLAVOR: command.includes("FLAVOR") ? name : "" } };
+    expect((await launchEdits(project, name, { [name]: "" }, ...setup, "--must-pass", check, options)).exit).toBe(0);
+  }
+});

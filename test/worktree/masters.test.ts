@@ -47,3 +47,17 @@ test.each(["pwd > deps/home", 'ln -s "$PWD/deps.txt" deps/home'])(
     expect(existsSync(join(project.masters(), key, "files"))).toBe(false);
   },
 );
+
+test("a master and its copies expire together", async () => {
+  await using project = await slowProject();
+  await project.launch("a");
+  const state = join(project.masters(), "..");
+  const records = ["masters/*", "trees"].flatMap((folder) => [
+    ...new Bun.Glob(`${folder}/*.products.json`).scanSync({ cwd: state, absolute: true }),
+  ]);
+  const products = records.map((path) => JSON.parse(readFileSync(path, "utf8")));
+  expect(new Set(products.map(({ expiresAt }) => expiresAt)).size).toBe(1);
+  for (const [index, path] of records.entries())
+    writeFileSync(path, JSON.stringify({ ...products[index], expiresAt: 1 }));
+  expect([await project.launch("b"), project.installs()]).toEqual([0, 2]);
+});

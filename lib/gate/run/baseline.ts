@@ -5,7 +5,8 @@ import { acquireLock, tryLock } from "../../process/lock.ts";
 import { cacheFolder, isFresh } from "../../store/cache.ts";
 import { keyOf } from "../../store/files.ts";
 import { repositoryLockPath } from "../../store/workspace.ts";
-import { includedVersions, listIncluded } from "../../worktree/included.ts";
+import { listIncluded } from "../../worktree/included.ts";
+import { setUpConditions } from "../../worktree/set-up.ts";
 import { cannotRun } from "../read-log.ts";
 import type { Report } from "../report.ts";
 import {
@@ -56,9 +57,8 @@ export async function forgetBaseline(site: GateSite, commit: string, plan: Check
 }
 
 /** All that a check's result depends on, besides its tree and its command. */
-export async function conditionsKey({ workspace: { root }, settings }: GateSite): Promise<string> {
-  const passed = settings.passEnv.toSorted().map((name) => [name, process.env[name]]);
-  return keyOf(settings.setup, settings.checkTimeout, passed, includedVersions(root, await listIncluded(root)));
+export async function conditionsKey(site: GateSite): Promise<string> {
+  return keyOf(site.settings.checkTimeout, setUpConditions(site, await listIncluded(site.workspace.root)));
 }
 
 async function placeOf(site: GateSite, commit: string, plan: CheckPlan): Promise<{ folder: string; lockPath: string }> {
