@@ -55,10 +55,16 @@ export class Pi implements AsyncDisposable {
       buffer: false,
       reject: false,
     } as const;
-    this.#child = execa(command.program, command.args, {
-      ...settings,
-      forceKillAfterDelay: SHUTDOWN_MS,
-    });
+    try {
+      this.#child = execa(command.program, command.args, { ...settings, forceKillAfterDelay: SHUTDOWN_MS });
+    } catch {
+      // Under Bun, execa throws an error of its own in place of the system's.
+      command.onStillborn?.();
+      throw new UserError(
+        `The system could not start ${command.program}.`,
+        "Try again, or look into it with: gaffer doctor",
+      );
+    }
 
     const records = recordParser<PiEvent>(
       (event) => void this.#receive(event).catch(onFailure),

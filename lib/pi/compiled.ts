@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statfsSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
+import { describeError } from "../errors.ts";
 import { bunCommand } from "../process/bun-command.ts";
 import { acquireLock } from "../process/lock.ts";
 import { programsFolder } from "../process/machine.ts";
@@ -59,10 +60,24 @@ async function compile(drafts: string, path: string, signal: AbortSignal): Promi
   rmSync(drafts, { recursive: true, force: true });
   mkdirSync(drafts);
   const [bun, ...args] = bunCommand(join(import.meta.dir, "compile.ts"), draft);
-  const options = { cwd: drafts, env: markVariables(), extendEnv: false, cancelSignal: signal, reject: false };
-  const { failed, all } = await execa(bun, args, { ...options, stdin: "ignore", all: true });
-  if (!failed) renameSync(draft, path);
-  rmSync(drafts, { recursive: true });
-  signal.throwIfAborted();
-  return failed ? all : undefined;
+  const env = {
+    ...markVariables(),
+    HOME: drafts,
+    PI_CODING_AGENT_DIR: drafts,
+    PI_OFFLINE: "1",
+    PI_PACKAGE_DIR: piPackageFolder(),
+  };
+  const run = execa({ cwd: drafts, env, extendEnv: false, cancelSignal: signal, stdin: "ignore" });
+  try {
+    await run(bun, args);
+    // A system may refuse to run what compiled well.
+    await run(draft, ["--version"]);
+    renameSync(draft, path);
+    return undefined;
+  } catch (error) {
+    signal.throwIfAborted();
+    return describeError(error);
+  } finally {
+    rmSync(drafts, { recursive: true });
+  }
 }

@@ -37,12 +37,10 @@ test("where the compiled pi cannot be run, the plain one works", async () => {
   expect([exit, stderr.includes("Compiling pi")]).toEqual([0, false]);
 });
 
-test("a damaged program is compiled again for the next launch", async () => {
+test.each([0, 2 ** 16])("a program cut to %d bytes is compiled again for the next launch", async (size) => {
   await using project = await createProject({ script: inOrder(CHANGE) });
   const whole = await compiledPi(new AbortController().signal);
-  const start = await Bun.file(whole)
-    .slice(0, 2 ** 16)
-    .bytes();
+  const start = await Bun.file(whole).slice(0, size).bytes();
   writeFileSync(join(useNewMachine(project), basename(whole)), start, { mode: 0o755 });
   expect((await launch(project, "u")).exit).toBe(1);
   const { exit, stderr } = await launch(project, "u", { env: { BUN_BE_BUN: "1" } });
