@@ -23,7 +23,7 @@ test("the layout names exactly the folders of lib", () => {
 
 test("a folder imports only from the rows below it, also types", () => {
   const upward = sources.flatMap(({ path, text }) =>
-    [...text.matchAll(/(?:from |import\()"(\.[^"]+)"/g)]
+    [...text.matchAll(/(?:from |import[ (])"(\.[^"]+)"/g)]
       .map(([, target]) => relative(LIB, join(LIB, dirname(path), target)))
       .filter((target) => folderOf(target) !== folderOf(path) && rowOf(folderOf(target)) <= rowOf(folderOf(path)))
       .map((target) => `${path} imports ${target}`),

@@ -13,7 +13,7 @@ export type { ReadOptions };
 
 /**
  * Reads and validates a job file of any format, without a model and without changing anything. Every fault of the file
- * is a `UserError`: an `InvalidFileError` with all its problems where it could be parsed, or a strict spec's `SpecError`.
+ * is a `UserError`: an `InvalidFileError` with all its problems where it could be parsed, or a `StrictSpecError`.
  */
 export async function readJob(file: string, options: ReadOptions): Promise<Job> {
   const path = resolve(options.currentDir, file);

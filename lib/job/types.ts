@@ -85,7 +85,7 @@ export interface Task {
   qaOf?: string[];
   /** Start from a fork of the coordinator's conversation, if one was given. */
   inheritContext: boolean;
-  /** Ids from `Spec.artifacts`. */
+  /** Ids from `StrictSpec.artifacts`. */
   artifactRefs: string[];
 }
 

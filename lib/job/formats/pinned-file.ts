@@ -19,7 +19,6 @@ export class StrictSpecError extends UserError {
 
   constructor(code: StrictSpecErrorCode, detail: string, hint: string) {
     super(`${code}: ${detail}`, hint);
-    this.name = "SpecError";
     this.code = code;
   }
 }
