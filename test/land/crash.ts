@@ -142,7 +142,10 @@ function survey(project) {
 
 async function expectNoHarm(project, before) {
   const deadline = Date.now() + SETTLING_MS;
-  while (project.processes().length > 0 && Date.now() < deadline) await Bun.sleep(20);
+  // A process shows no environment in the middle of an exec, so one empty look proves nothing.
+  for (let emptyLooks = 0; emptyLooks < 2 && Date.now() < deadline; await Bun.sleep(20)) {
+    emptyLooks = project.processes().length === 0 ? emptyLooks + 1 : 0;
+  }
   expect(project.processes()).toEqual([]);
 
   const now = survey(project);
