@@ -3,7 +3,7 @@ import { type JobGraph, readTaskRecord, type TaskState } from "../store/jobs.ts"
 import { describeFinding } from "../store/result.ts";
 import { readUnit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { oneLine, plain } from "../text.ts";
+import { oneLine, paragraphs, plain } from "../text.ts";
 import { table } from "./output.ts";
 
 const MOST_ROWS = 40;
@@ -19,7 +19,7 @@ const COLOURS: Partial<Record<TaskState, (text: string) => string>> = {
 
 /** `top` is how the job's own run stands. */
 export function renderJob(workspace: Workspace, graph: JobGraph, top: string): string {
-  return [top, renderTasks(workspace, graph), ...renderReports(workspace, graph)].filter(Boolean).join("\n\n");
+  return paragraphs(top, renderTasks(workspace, graph), ...renderReports(workspace, graph));
 }
 
 /** A row for each task. A large job shows only those that run or need attention, and counts the rest. */

@@ -5,6 +5,7 @@ import type { Conclusion } from "../store/result.ts";
 import { conclusionOf, type Run } from "../store/run.ts";
 import { listUnits, type Posting, readUnit, saveUnit, type Unit } from "../store/units.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { paragraphs } from "../text.ts";
 import { PASSWORD_VARIABLE, parseAddress } from "./address.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { checkQueuePackages } from "./packages.ts";
@@ -92,7 +93,7 @@ async function performAtHome(workspace: Workspace, run: Run, unit: Unit, orders:
     const left = await new Errand(dispatcher, workspace, run, Object.assign(unit, { queue }), orders).recall(job);
     return performHere(workspace, run, unit, { ...orders, ...left });
   }
-  const prompt = [orders.prompt, ...job.steering].filter(Boolean).join("\n\n") || orders.prompt;
+  const prompt = paragraphs(orders.prompt, ...job.steering) || orders.prompt;
   queue.job = undefined;
   saveUnit(workspace, Object.assign(unit, { owed: unit.owed && { ...unit.owed, prompt } }));
   return performHere(workspace, run, unit, { ...orders, prompt });

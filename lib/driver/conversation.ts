@@ -66,7 +66,6 @@ export class Conversation implements AsyncDisposable {
       cwd: sandbox.cwd,
       env: {
         ...inheritedEnvironment(),
-
         ...sandbox.ownVariables,
         [TOOLS_VARIABLE]: JSON.stringify(toolbox.specs),
       },

@@ -16,7 +16,6 @@ import { openSandbox, type Site } from "../worktree/sandbox.ts";
 import { Conversation, type Stop } from "./conversation.ts";
 import { faultIn } from "./finish.ts";
 import { NUDGES } from "./prompts.ts";
-
 import { Toolbox } from "./toolbox.ts";
 
 export interface WorkerOptions {

@@ -57,7 +57,7 @@ export default function gaffer(pi: ExtensionAPI): void {
   pi.on("context", async ({ messages }, context) => {
     if (context.signal?.aborted) return undefined;
     clearTimeout(idleTimer);
-    idleTimer = setTimeout(useIdleTime, IDLE_MS);
+    idleTimer = setTimeout(returnMemory, IDLE_MS);
     return (await ask(context, "request", {})).condenseThinking ? { messages: condenseThinking(messages) } : undefined;
   });
 
@@ -97,7 +97,7 @@ async function ask<Kind extends keyof Exchanges>(
 }
 
 /** Start-up leaves code that never runs again, and a worker spends most of its life waiting for the model. */
-function useIdleTime(): void {
+function returnMemory(): void {
   // Another pi may run under Node.
   globalThis.Bun?.shrink?.();
   globalThis.Bun?.gc(true);

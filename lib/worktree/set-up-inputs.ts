@@ -1,8 +1,7 @@
-import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathMatcher } from "../config/ownership.ts";
 import { gitList } from "../git/git.ts";
-import { unlessMissing } from "../store/files.ts";
+import { readIfPresent } from "../store/files.ts";
 import { LOCKFILES, type RecipeSettings, setupCommand } from "./recipe.ts";
 
 const PLAIN_INSTALL =
@@ -41,7 +40,7 @@ export function followFromInputs(products: string[], { setupInputs }: RecipeSett
 
 /** Whether this lockfile or manifest has the install copy the project's own files, or run its code. */
 function reachesSource(worktree: string, path: string): boolean {
-  const text = (): string => unlessMissing(() => readFileSync(join(worktree, path), "utf8")) ?? "";
+  const text = (): string => readIfPresent(join(worktree, path)) ?? "";
   if (LOCKFILES.includes(path)) return LOCAL_PACKAGE.test(text());
   if (basename(path) === "pyproject.toml") return PYTHON_BUILD.test(text());
   if (basename(path) !== "package.json") return false;

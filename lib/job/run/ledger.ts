@@ -8,6 +8,7 @@ import {
 } from "../../store/jobs.ts";
 import { readUnit } from "../../store/units.ts";
 import type { Workspace } from "../../store/workspace.ts";
+import { paragraphs } from "../../text.ts";
 import type { TaskGraph } from "../graph.ts";
 import type { Task } from "../types.ts";
 import { graphOf, type Plan, savePlan, subjectsOf, unitNameIn } from "./plan.ts";
@@ -92,7 +93,7 @@ export class Ledger {
   /** `reopen` for this task alone. Orders that it has not carried out yet stay. */
   requeue(id: string, orders: PendingOrders = {}, changes: Partial<TaskRecord> = {}): void {
     const earlier = this.record(id).orders;
-    const prompt = [...new Set([earlier?.prompt, orders.prompt])].filter(Boolean).join("\n\n") || undefined;
+    const prompt = paragraphs(...new Set([earlier?.prompt, orders.prompt])) || undefined;
     const merged = { ...earlier, ...orders, prompt };
     this.update(id, { ...changes, state: "waiting", summary: undefined, judged: undefined, orders: merged });
   }
